@@ -1,0 +1,3 @@
+from greencheck_grader.cli import main
+
+main()

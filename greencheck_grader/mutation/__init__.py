@@ -1,0 +1,1 @@
+"""The one mutation engine, and the kinds of mutant that it runs."""

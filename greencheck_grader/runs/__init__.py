@@ -1,0 +1,1 @@
+"""Running commands and test suites, and reading what they report."""

@@ -1,0 +1,128 @@
+"""The one way that this package runs a command: timed, capped, and with nothing left running."""
+
+import atexit
+import contextlib
+import marshal
+import os
+import subprocess
+import sys
+import threading
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from greencheck_grader.errors import GraderError
+
+
+@dataclass(frozen=True)
+class Finished:
+    exit_code: int
+    output: str
+    seconds: float
+    stopped: str = ""  # the limit that ended the command, if one did
+
+    @property
+    def timed_out(self) -> bool:
+        return self.stopped == "time"
+
+    @property
+    def ok(self) -> bool:
+        return self.exit_code == 0 and not self.stopped
+
+    @property
+    def could_not_start(self) -> bool:
+        """The shell found no such program, or could not execute it."""
+        return self.exit_code in (126, 127)
+
+
+class _Warden:
+    def __init__(self) -> None:
+        script = Path(__file__).with_name("warden.py")
+        self._process = subprocess.Popen(
+            [sys.executable, "-I", "-S", script, *map(os.path.abspath, sys.path)],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            cwd="/",
+            start_new_session=True,
+        )
+        assert self._process.stdin and self._process.stdout
+        self._jobs, self._replies = self._process.stdin, self._process.stdout
+
+    def run(self, job: Mapping[str, object]) -> Finished:
+        try:
+            self._jobs.write(marshal.dumps(dict(job)))  # type: ignore[arg-type]
+            self._jobs.flush()
+            reply = marshal.load(self._replies)
+        except (EOFError, OSError, ValueError):
+            if _interrupted.is_set():
+                raise KeyboardInterrupt from None
+            raise GraderError("The process that supervises commands was killed.", "Run again.") from None
+        if "error" in reply:
+            raise GraderError(f"A command could not be started: {reply['error']}.")
+        return Finished(**{**reply, "output": reply["output"].decode(errors="replace")})
+
+    def stop(self) -> None:
+        with contextlib.suppress(OSError):
+            self._jobs.close()
+        self._process.wait()
+
+    def close(self) -> None:
+        self.stop()
+        self._replies.close()
+
+
+_idle: list[_Warden] = []
+_busy: set[_Warden] = set()
+_lock = threading.Lock()
+_interrupted = threading.Event()
+
+
+def run_command(
+    command: str, *, cwd: Path, timeout: float, env: Mapping[str, str] | None = None
+) -> Finished:
+    """Run a shell command with no input. Without `env` it inherits the caller's environment."""
+    job = {
+        "argv": ["/bin/sh", "-c", command],
+        "cwd": os.path.abspath(cwd),
+        "env": dict(os.environ if env is None else env),
+        "timeout": timeout,
+    }
+    with _lock:
+        if _interrupted.is_set():
+            raise KeyboardInterrupt
+        warden = _idle.pop() if _idle else _Warden()
+        _busy.add(warden)
+    try:
+        finished = warden.run(job)
+    except BaseException:
+        warden.close()
+        raise
+    finally:
+        with _lock:
+            _busy.discard(warden)
+    with _lock:
+        if not _interrupted.is_set():
+            _idle.append(warden)
+    return finished
+
+
+@contextlib.contextmanager
+def commands_interrupted() -> Iterator[None]:
+    """End every running command, and start no new one inside the block."""
+    with _lock:
+        nested = _interrupted.is_set()
+        _interrupted.set()
+        running = list(_busy)
+    try:
+        for warden in running:
+            warden.stop()
+        yield
+    finally:
+        if not nested:
+            _interrupted.clear()
+
+
+@atexit.register
+def _close_idle() -> None:
+    while _idle:
+        _idle.pop().close()

@@ -1,0 +1,129 @@
+"""A small process that runs one command at a time and outlives none of its descendants.
+
+As a subreaper it inherits children that leave their process group. When its standard input
+closes, because the grader was interrupted or killed, it ends the command and exits.
+"""
+
+import contextlib
+import marshal
+import os
+import select
+import signal
+import subprocess
+import sys
+import time
+from typing import Any
+
+KEPT_BYTES = 64 * 1024  # of each end of the output
+MARK = "GREENCHECK_RUN"
+PR_SET_CHILD_SUBREAPER = 36
+
+
+class Output:
+    """The first and last bytes of a stream of any length."""
+
+    def __init__(self) -> None:
+        self.head = self.tail = b""
+        self.size = 0
+
+    def read_from(self, descriptor: int) -> bool:
+        chunk = os.read(descriptor, 1 << 20)
+        room = KEPT_BYTES - len(self.head)
+        self.head += chunk[:room]
+        self.tail = (self.tail + chunk[room:])[-KEPT_BYTES:]
+        self.size += len(chunk)
+        return bool(chunk)
+
+    def kept(self) -> bytes:
+        return self.head + (b"\n[output cut]\n" if self.size > 2 * KEPT_BYTES else b"") + self.tail
+
+
+def has_children() -> bool:
+    try:
+        while os.waitpid(-1, os.WNOHANG)[0]:
+            pass
+    except ChildProcessError:
+        return False
+    return True
+
+
+def end_descendants(child: "subprocess.Popen[bytes]") -> None:
+    with contextlib.suppress(ProcessLookupError, PermissionError):
+        os.killpg(child.pid, signal.SIGKILL)
+    child.wait()
+    if sys.platform == "linux" and not has_children():
+        return
+    import psutil
+
+    if sys.platform != "linux":  # no subreaper: strays are known by the mark that they inherit
+        for process in psutil.process_iter(["environ"]):
+            if (process.info["environ"] or {}).get(MARK) == str(os.getpid()):
+                with contextlib.suppress(psutil.Error):
+                    process.kill()
+    while has_children():
+        for process in psutil.Process().children(recursive=True):
+            with contextlib.suppress(psutil.Error, OSError):
+                os.killpg(os.getpgid(process.pid), signal.SIGKILL)
+        time.sleep(0.001)
+
+
+def supervise(job: dict[str, Any], child_ended: int) -> dict[str, Any]:
+    started = time.monotonic()
+    child = subprocess.Popen(
+        job["argv"],
+        cwd=job["cwd"],
+        env={**job["env"], MARK: str(os.getpid())},
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        start_new_session=True,
+    )
+    assert child.stdout is not None
+    pipe, output, stopped = child.stdout.fileno(), Output(), ""
+    watched = [0, child_ended, pipe]
+    try:
+        while child.poll() is None:
+            left = started + job["timeout"] - time.monotonic()
+            if left <= 0:
+                stopped = "time"
+                break
+            ready = select.select(watched, [], [], min(left, 3600))[0]
+            if 0 in ready:
+                sys.exit()
+            if child_ended in ready:
+                os.read(child_ended, 4096)
+            if pipe in ready and not output.read_from(pipe):
+                watched.remove(pipe)
+    finally:
+        end_descendants(child)
+    if select.select([pipe], [], [], 0)[0]:
+        output.read_from(pipe)
+    child.stdout.close()
+    seconds = time.monotonic() - started
+    return {"exit_code": child.returncode, "stopped": stopped, "output": output.kept(), "seconds": seconds}
+
+
+def serve() -> None:
+    if sys.platform == "linux":
+        import ctypes
+
+        ctypes.CDLL(None).prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
+    child_ended, wakeup = os.pipe()
+    os.set_blocking(wakeup, False)
+    signal.signal(signal.SIGCHLD, lambda *_: None)
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit())
+    signal.set_wakeup_fd(wakeup, warn_on_full_buffer=False)
+    with contextlib.suppress(EOFError, BrokenPipeError):
+        while True:
+            job = marshal.load(sys.stdin.buffer)
+            try:
+                reply = supervise(job, child_ended)
+            except (OSError, ValueError, subprocess.SubprocessError) as error:
+                reply = {"error": str(error)}
+            marshal.dump(reply, sys.stdout.buffer)
+            sys.stdout.buffer.flush()
+
+
+if __name__ == "__main__":
+    sys.path[:] = sys.argv[1:]
+    serve()
