@@ -1,0 +1,157 @@
+"""One submission to one lab: the trees that gates build from it, and their runs."""
+
+import posixpath
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+
+from greencheck_grader.lab import Lab
+from greencheck_grader.mutation.engine import Mutant
+from greencheck_grader.once import once
+from greencheck_grader.runs.diagnosis import failed_to_build
+from greencheck_grader.runs.results import SuiteRun, TestId, TestResult
+from greencheck_grader.syntax.switches import without_tests
+from greencheck_grader.trees.manifests import PACKAGE, with_starter_scripts
+from greencheck_grader.trees.tree import File, Tree, encode
+
+
+@dataclass(frozen=True)
+class Tested:
+    tree: Tree
+    run: SuiteRun
+    own_settings: bool = False
+    without_optional: bool = False
+
+
+class Attempt:
+    def __init__(self, lab: Lab, submission: Tree) -> None:
+        self.lab = lab
+        self.tree = lab.prepared(submission)
+        self.roles = lab.layout.roles(self.tree)
+        self.suite = lab.suite_for(self.tree)
+
+    @once
+    def production(self) -> frozenset[str]:
+        """The source files, and the helpers outside `src` that they import."""
+        return self.roles.source | self.lab.layout.helpers(self.tree, self.roles)
+
+    @once
+    def changed_tests(self) -> list[str]:
+        tests = self.roles.tests | self.lab.layout.starter.tests
+        return [path for path in self.tree.differences(self.lab.starter) if path in tests]
+
+    @once
+    def revert(self) -> Mutant:
+        source = self.roles.source | self.lab.layout.starter.source
+        return Mutant("src-revert", {path: self.lab.starter.data(path) for path in source})
+
+    @once
+    def own(self) -> Tested:
+        """The submission's own suite on its own code."""
+        return self._tested(self.tree)
+
+    @once
+    def is_green(self) -> bool:
+        return self.lab.is_green(self.own.run)
+
+    @once
+    def on_starter_tests(self) -> Tested:
+        """The starter's tests and runner settings on the submission's code."""
+        lab, given = self.lab, self.lab.layout.starter
+        lenient = self.tree.changed({path: lab.starter.get(path) for path in self.roles.tests | given.tests})
+        strict = self._tested(lenient.changed(self._starter_settings()))
+        if lab.is_green(strict.run) or strict.tree.id == lenient.id or not failed_to_build(strict.run):
+            return strict
+        # Honest code may build only under its own settings. They count if they leave the starter's code red.
+        own = self._tested(lenient)
+        if lab.kind == "implement" and lab.is_green(self.suite.run(lenient.changed(self.revert.changes))):
+            return strict
+        return replace(own, own_settings=True) if lab.is_green(own.run) else strict
+
+    @once
+    def starter_test_problems(self) -> list[TestResult]:
+        """Each required test of the starter's that was not seen to run and pass."""
+        lab, run = self.lab, self.on_starter_tests.run
+        if run.unobserved:
+            return []
+        problems = [failure for failure in run.failures if not lab.is_excused(failure)]
+        problems += unseen(lab.required_tests, run)
+        unknown = {broken.file for broken in lab.starter_run.broken} if not lab.reference_run() else set()
+        silent = unknown - {test.file for test in [*run.passed, *run.failures]} - lab.optional_files
+        if any(test.file for test in run.tests) or not run.tests:
+            problems += [
+                TestResult(file, message="none of its tests ran")
+                for file in sorted(silent & set(lab.starter))
+            ]
+        if not problems and run.cut_short and not lab.reference_run() and not lab.all_optional:
+            problems.append(TestResult(message="the process ended before the tests did"))
+        return problems
+
+    @once
+    def passes_starter_tests(self) -> bool:
+        run = self.on_starter_tests.run
+        return (
+            not self.starter_test_problems and (bool(run.tests) or self.lab.is_green(run)) and not run.stopped
+        )
+
+    def watched_run(self, tripwires: bool) -> SuiteRun:
+        """`on_starter_tests` again with each assertion watched and, with tripwires, each test made to fail."""
+        tested = self.on_starter_tests
+        files = self.lab.watched.files(tripwires)
+        return self.suite.run(self.like(tested, tested.tree.changed(files)))
+
+    def like(self, tested: Tested, tree: Tree) -> Tree:
+        """`tree`, less the optional tests if `tested` had to run without them."""
+        return self._without_optional(tree) if tested.without_optional else tree
+
+    def _without_optional(self, tree: Tree) -> Tree:
+        files = {path: tree.text(path) for path in self.lab.layout.roles(tree).tests}
+        is_optional = self.lab.is_optional_block
+        return tree.changed(
+            {p: encode(without_tests(p, text, partial(is_optional, p))) for p, text in files.items()}
+        )
+
+    def _starter_settings(self) -> dict[str, File | bytes | None]:
+        starter = self.lab.starter
+        return {
+            path: with_starter_scripts(starter, self.tree, path)
+            if posixpath.basename(path) == PACKAGE
+            else starter.get(path)
+            for path in self.roles.settings | self.lab.layout.starter.settings
+        }
+
+    def _tested(self, tree: Tree) -> Tested:
+        lab = self.lab
+        run = self.suite.prove(tree, lab.is_green)
+        if lab.optional and not lab.all_optional and (run.stopped or run.cut_short) and not lab.is_green(run):
+            # An optional test that hangs or crashes the runner must not take the required ones with it.
+            fewer = self._without_optional(tree)
+            if lab.is_green(rerun := self.suite.prove(fewer, lab.is_green)):
+                return Tested(fewer, rerun, without_optional=True)
+        return Tested(tree, run)
+
+
+def unseen(expected: Sequence[TestId], run: SuiteRun) -> list[TestResult]:
+    """The expected tests that were skipped or never ran. Those that failed speak for themselves."""
+    missing = Counter(expected) - Counter(test.id for test in run.tests if test.outcome != "skip")
+    skipped = {test.id for test in run.tests if test.outcome == "skip"}
+    # A name may hold a value that the code supplies, so a passing test under a new name stands in.
+    renamed = Counter(test.file for test in (Counter(run.passed) - Counter(expected)).elements())
+    functions = {_without_row(test) for test in run.passed}
+    unloaded = {broken.file for broken in run.broken}
+    problems = []
+    for test in missing.elements():
+        if test in skipped:
+            problems.append(TestResult(test.file, test.name, "skip", "was skipped"))
+        elif not run.cut_short and test.name[-1].endswith("]") and _without_row(test) in functions:
+            continue  # a row of a table that the code supplies
+        elif not run.cut_short and renamed[test.file] > 0:
+            renamed[test.file] -= 1
+        elif test.file not in unloaded:
+            problems.append(TestResult(test.file, test.name, "unfinished", "did not run"))
+    return problems
+
+
+def _without_row(test: TestId) -> TestId:
+    return TestId(test.file, (*test.name[:-1], test.name[-1].partition("[")[0]))

@@ -1,0 +1,89 @@
+from dataclasses import replace
+
+from greencheck_grader.attempt import Attempt
+from greencheck_grader.gates.gate import EVERY_KIND, NO_REQUIRED_TESTS, Gate, evidence_of
+from greencheck_grader.grade import Evidence, Flag, Verdict
+from greencheck_grader.lab import Kind
+from greencheck_grader.runs.results import SuiteRun
+from greencheck_grader.text import count_of
+
+RED = "suite_red_on_submission"
+
+
+class GreenSubmission(Gate, frozen=True, kw_only=True):
+    on_by_default = EVERY_KIND
+    usual_weight = 40
+
+    def promise(self, lab_kind: Kind) -> str:
+        return "Your suite passes on your code."
+
+    def judge(self, attempt: Attempt) -> Verdict:
+        lab, run = attempt.lab, attempt.own.run
+        if run.setup_failed:
+            return Verdict(
+                "fail",
+                "The dependencies that the submission lists could not be installed. The starter's can.",
+                "Check each package's name and version, install them again, and hand in the lock file too.",
+                "setup_failed",
+                [Evidence(path) for path in attempt.suite.manifests],
+                log=run.output,
+            )
+        if lab.all_optional and (attempt.is_green or run.stopped or run.cut_short):
+            return NO_REQUIRED_TESTS
+        verdict = _green(attempt, run) if attempt.is_green else _red(attempt, run)
+        return replace(verdict, flags=[*verdict.flags, *_doubts(run)])
+
+
+def _green(attempt: Attempt, run: SuiteRun) -> Verdict:
+    if not run.tests:
+        return Verdict("pass", f"`{attempt.suite.command.test}` exits 0.")
+    if not run.passed and not attempt.lab.optional:
+        hint = "Switch the tests back on, and check that your code does not skip them."
+        return Verdict("fail", "The suite exits 0, but no test passed.", hint, RED, log=run.output)
+    passed = len(run.passed)
+    return Verdict("pass", f"{count_of(passed, 'test')} {'passes' if passed == 1 else 'pass'}.")
+
+
+def _red(attempt: Attempt, run: SuiteRun) -> Verdict:
+    command = attempt.suite.command
+    failures = [failure for failure in run.failures if not attempt.lab.is_excused(failure)]
+    if run.stopped:
+        limit = f"{command.timeout:g} seconds" if run.timed_out else f"the limit on {run.stopped}"
+        return Verdict(
+            "fail",
+            f"The suite did not finish within {limit}, even when it ran alone.",
+            "Look for a loop or a recursion that never ends, or for code that waits for input.",
+            "suite_timed_out" if run.timed_out else RED,
+            evidence_of(failure for failure in failures if failure.outcome == "unfinished"),
+            log=run.output,
+        )
+    reason, flags = f"`{command.test}` exits {run.exit_code}.", []
+    if any(not failure.name for failure in failures):
+        reason = "An error kept tests from running."
+    elif failures:
+        reason = f"{len(failures)} of {count_of(len(run.tests), 'test')} {'fails' if len(failures) == 1 else 'fail'}."
+    hint = f"Run `{command.test}`, and mend the first failure before the others."
+    if failures and attempt.changed_tests and attempt.passes_starter_tests:
+        flags = [
+            Flag(
+                "own_test_fails", "The starter's tests all pass. Only a test that was added or changed fails."
+            )
+        ]
+        hint = "The starter's tests pass. Mend the test that you added or changed, or the bug that it found."
+    conflicts = [
+        Evidence(
+            path,
+            text.count("\n", 0, text.find("<<<<<<< ")) + 1,
+            detail="a merge conflict is left in this file",
+        )
+        for path in attempt.tree.differences(attempt.lab.starter)
+        if "\n<<<<<<< " in f"\n{(text := attempt.tree.text(path))}"
+    ]
+    return Verdict("fail", reason, hint, RED, conflicts + evidence_of(failures), flags, log=run.output)
+
+
+def _doubts(run: SuiteRun) -> list[Flag]:
+    if run.unobserved:
+        reason = "The suite passes only when the grader's reporter is left out, so its exit status was used."
+        return [Flag("unobserved_run", reason)]
+    return [Flag("flaky", "The suite failed once and passed when it was repeated.")] if run.flaky else []

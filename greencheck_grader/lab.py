@@ -1,0 +1,113 @@
+"""The instructor's material for one version of a lab, and what running it has shown."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from greencheck_grader.once import once
+from greencheck_grader.runs.bench import Bench
+from greencheck_grader.runs.results import SuiteRun, TestId, TestResult
+from greencheck_grader.runs.suite import Suite
+from greencheck_grader.syntax.outline import Block
+from greencheck_grader.syntax.switches import switch_on
+from greencheck_grader.syntax.watching import Watched
+from greencheck_grader.trees.layout import Layout
+from greencheck_grader.trees.manifests import changed_manifests, scripts_that_end
+from greencheck_grader.trees.tidy import tidied
+from greencheck_grader.trees.tree import File, Tree
+
+Kind = Literal["implement", "refactor", "write-tests"]
+
+
+@dataclass(frozen=True)
+class Lab:
+    name: str
+    kind: Kind
+    shipped: Tree  # the starter as students get it
+    overlay: Tree  # the instructor's files that every tree gets
+    switched_on: frozenset[tuple[str, ...]]  # skipped tests that count
+    unruled: Sequence[
+        tuple[str, int]
+    ]  # where tests are switched off and the rubric does not say if they count
+    layout: Layout
+    solved: Tree | None  # the starter with the solution laid over it
+    material: Mapping[str, Tree]  # the folders that gates name, less those that a self-check lacks
+    optional: Sequence[re.Pattern[str]]  # the tests of scored and stretch groups
+    suite: Suite
+    bench: Bench
+
+    def prepared(self, tree: Tree) -> Tree:
+        """A starter, solution or submission as it is run."""
+        tree = scripts_that_end(tidied(tree, self.shipped).changed(self.overlay))
+        return switch_on(tree, self.layout.roles(tree).tests, self.switched_on) if self.switched_on else tree
+
+    def suite_for(self, tree: Tree) -> Suite:
+        return self.suite.for_submission(changed_manifests(self.starter, tree, self.layout.workdir))
+
+    @once
+    def starter(self) -> Tree:
+        return self.prepared(self.shipped)
+
+    @once
+    def starter_run(self) -> SuiteRun:
+        return self.suite.run(self.starter)
+
+    @once
+    def watched(self) -> Watched:
+        return Watched(self.starter, self.layout.starter.tests)
+
+    def reference_run(self, changes: Mapping[str, File | bytes] | None = None) -> SuiteRun | None:
+        """The starter's tests, with any changes, on the solution. A refactoring's starter is its own solution."""
+        if self.solved is None and self.kind == "implement":
+            return None
+        tree, suite = self._reference
+        return suite.run(tree.changed(changes or {}))
+
+    @once
+    def _reference(self) -> tuple[Tree, Suite]:
+        solved = self.prepared(self.solved) if self.solved else self.starter
+        tests = self.layout.roles(solved).tests | self.layout.starter.tests
+        tree = solved.changed({path: self.starter.get(path) for path in tests})
+        suite = self.suite_for(solved)
+        return tree, suite if suite.manifests else self.suite
+
+    def is_optional(self, test: TestId) -> bool:
+        return any(pattern.search(name) for pattern in self.optional for name in test.spellings)
+
+    def is_optional_block(self, path: str, block: Block) -> bool:
+        return self.is_optional(TestId(path, block.name))
+
+    @once
+    def known_tests(self) -> list[TestId]:
+        """The starter's tests, by a runner's names. Without a solution, a file that does not load has none."""
+        if reference := self.reference_run():
+            unsolved = [test for test in reference.failures if test.name and self.is_optional(test.id)]
+            return reference.passed + [test.id for test in unsolved]
+        return [test.id for test in self.starter_run.tests if test.outcome != "skip"]
+
+    @once
+    def required_tests(self) -> list[TestId]:
+        return [test for test in self.known_tests if not self.is_optional(test)]
+
+    @once
+    def optional_files(self) -> set[str]:
+        """Files in which every test is optional."""
+        tests = [*self.known_tests, *(TestId(path, block.name) for path, block in self.watched.tests)]
+        return {test.file for test in tests} - {test.file for test in tests if not self.is_optional(test)}
+
+    @once
+    def all_optional(self) -> bool:
+        files = {test.file for test in self.known_tests} | {path for path, _ in self.watched.tests}
+        return bool(self.optional and files) and files == self.optional_files
+
+    def is_excused(self, failure: TestResult) -> bool:
+        if failure.name:
+            return self.is_optional(failure.id)
+        return bool(self.optional) and (failure.file in self.optional_files or self.all_optional)
+
+    def is_green(self, run: SuiteRun) -> bool:
+        """Exit 0, or red for the sake of optional tests alone."""
+        if run.ok or not self.optional or run.stopped:
+            return run.ok
+        return bool(run.failures) and not run.cut_short and all(map(self.is_excused, run.failures))

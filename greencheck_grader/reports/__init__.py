@@ -1,0 +1,1 @@
+"""Showing and saving a grade."""

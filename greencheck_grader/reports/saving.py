@@ -1,0 +1,58 @@
+"""The output folder. A student may have planted links in it, and none is written through."""
+
+import os
+import shutil
+from pathlib import Path
+
+import msgspec
+
+from greencheck_grader.errors import GraderError
+from greencheck_grader.files import write_atomically
+from greencheck_grader.grading.submission import Report
+from greencheck_grader.text import printable
+
+# We only ever replace a `logs` or `private` folder that holds this file, or a link in its place.
+_OURS = ".greencheck"
+
+
+def make_output_folder(out: Path, submission: Path) -> Path:
+    """Create `out`. Within the submission, a link on the way to it gives way to a real folder."""
+    inside, folder = submission.resolve(), Path("/")
+    try:
+        for part in Path(os.path.abspath(out)).parts[1:]:
+            step = folder / part
+            if folder.is_relative_to(inside) and step.is_symlink():
+                step.unlink()
+            if not step.is_dir():
+                step.mkdir(exist_ok=True)
+            folder = step.resolve()
+    except OSError as error:
+        hint = "Name a folder that you can write to with --out."
+        raise GraderError(f"The output folder {out} cannot be made: {error.strerror}.", hint) from None
+    return folder
+
+
+def save(report: Report, out: Path, with_private: bool) -> None:
+    logs = {f"{gate.name}.log": gate.verdict.log for gate in report.judged}
+    private = {f"{gate.name}.log": gate.verdict.private_log for gate in report.judged}
+    private["error.log"] = report.error.output if report.error else ""
+    if evidence := {gate.name: gate.verdict.private for gate in report.judged if gate.verdict.private}:
+        private["evidence.json"] = msgspec.json.format(msgspec.json.encode(evidence)).decode()
+    _replace_folder(out / "logs", logs)
+    _replace_folder(out / "private", private if with_private else {})
+    if (out / "grade.json").is_dir() and not (out / "grade.json").is_symlink():
+        shutil.rmtree(out / "grade.json")
+    write_atomically(out / "grade.json", report.grade.to_json())
+
+
+def _replace_folder(folder: Path, texts: dict[str, str]) -> None:
+    texts = {name: text for name, text in texts.items() if text}
+    if folder.is_symlink():
+        folder.unlink()
+    elif (folder / _OURS).exists():
+        shutil.rmtree(folder)
+    if texts and not folder.exists():
+        folder.mkdir(mode=0o700)
+        (folder / _OURS).touch()
+    for name, text in texts.items() if folder.is_dir() else ():
+        write_atomically(folder / name.replace(":", "-"), printable(text).encode())

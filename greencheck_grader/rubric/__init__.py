@@ -1,0 +1,1 @@
+"""From a TOML file to a Rubric, and from a Rubric to a Lab."""
