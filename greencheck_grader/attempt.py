@@ -78,7 +78,11 @@ class Attempt:
         problems = [failure for failure in run.failures if not lab.is_excused(failure)]
         problems += unseen(lab.required_tests, run)
         unknown = {broken.file for broken in lab.starter_run.broken} if not lab.reference_run() else set()
-        silent = unknown - {test.file for test in [*run.passed, *run.failures]} - lab.optional_files
+        silent = (
+            unknown
+            - {test.file for test in [*run.tests, *run.broken] if test.outcome != "skip"}
+            - lab.optional_files
+        )
         if any(test.file for test in run.tests) or not run.tests:
             problems += [
                 TestResult(file, message="none of its tests ran")

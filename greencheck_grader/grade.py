@@ -35,6 +35,12 @@ class Flag(msgspec.Struct, frozen=True, omit_defaults=True):
 
 
 @dataclass(frozen=True)
+class Finding:
+    flag: Flag
+    private: Sequence[Evidence] = ()  # for the instructor alone
+
+
+@dataclass(frozen=True)
 class Verdict:
     outcome: Outcome
     reason: str

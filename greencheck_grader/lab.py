@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from typing import Literal
+from dataclasses import dataclass, field
+from typing import Any, Literal
 
-from greencheck_grader.once import once
+from greencheck_grader.once import Memo, once
 from greencheck_grader.runs.bench import Bench
 from greencheck_grader.runs.results import SuiteRun, TestId, TestResult
 from greencheck_grader.runs.suite import Suite
@@ -36,6 +36,7 @@ class Lab:
     optional: Sequence[re.Pattern[str]]  # the tests of scored and stretch groups
     suite: Suite
     bench: Bench
+    shared: Memo[Any] = field(default_factory=Memo)  # for what a gate or flag works out once for all students
 
     def prepared(self, tree: Tree) -> Tree:
         """A starter, solution or submission as it is run."""
@@ -61,11 +62,12 @@ class Lab:
         """The starter's tests, with any changes, on the solution. A refactoring's starter is its own solution."""
         if self.solved is None and self.kind == "implement":
             return None
-        tree, suite = self._reference
+        tree, suite = self.reference
         return suite.run(tree.changed(changes or {}))
 
     @once
-    def _reference(self) -> tuple[Tree, Suite]:
+    def reference(self) -> tuple[Tree, Suite]:
+        """The solution's code with the starter's tests, and the suite that has its dependencies."""
         solved = self.prepared(self.solved) if self.solved else self.starter
         tests = self.layout.roles(solved).tests | self.layout.starter.tests
         tree = solved.changed({path: self.starter.get(path) for path in tests})

@@ -15,6 +15,12 @@ from greencheck_grader.version import __version__
 
 COMMANDS = {
     "grade": "Grade one submission (the default command).",
+    "mutate": "Damage a validator's input and list what it lets through.",
+    "audit": "Ask whether a recorded metric carries any information.",
+    "gate": "Ask whether a guard ever refused anything.",
+    "skills": "List the guides to checking a check, or print one.",
+    "anonymise": "Prepare a ledger and an event log for publication.",
+    "leakscan": "Search a tree for addresses, paths, tokens and private words.",
 }
 EXIT_INTERRUPTED = 130
 

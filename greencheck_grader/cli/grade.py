@@ -15,6 +15,7 @@ from greencheck_grader.cli.console import Status, show
 @click.option("--verify", is_flag=True, help="Grade twice, uncached, and flag any difference.")
 @options.jobs
 @options.no_cache
+@options.sandbox
 def command(
     rubric: Path,
     submission: Path,
@@ -24,6 +25,7 @@ def command(
     verify: bool,
     jobs: int | None,
     no_cache: bool,
+    sandbox: str,
 ) -> int:
     """Grade SUBMISSION (a git checkout, a folder or a zip; by default the current folder) by RUBRIC.
 
@@ -51,6 +53,7 @@ def command(
             verify=verify,
             jobs=jobs,
             use_cache=not no_cache,
+            sandbox=sandbox,
             progress=status,
         )
     saving.save(report, folder, with_private=not folder.is_relative_to(submission.resolve()))

@@ -13,3 +13,9 @@ jobs = click.option(
     help="Runs at a time. [default: one for each processor]",
 )
 no_cache = click.option("--no-cache", is_flag=True, help="Reuse no test result from an earlier invocation.")
+sandbox = click.option(
+    "--sandbox",
+    type=click.Choice(["auto", "bubblewrap", "landlock", "seatbelt", "none"]),
+    default="auto",
+    help="How student code is confined. [default: auto, the first that works]",
+)

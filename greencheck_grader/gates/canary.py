@@ -50,7 +50,7 @@ class Canary(Gate, frozen=True, kw_only=True):
                 "Remove anything that changes the assertions or the runner, or that is equal to every value.",
                 "green_on_broken_tests",
                 [
-                    Evidence(r.path, r.line, r.test and str(TestId(r.path, r.test.name)), r.detail)
+                    Evidence(r.path, r.line, str(TestId(r.path, r.test.name)) if r.test else None, r.detail)
                     for r in refuted
                 ],
             )

@@ -8,7 +8,7 @@ from greencheck_grader.grade import Evidence, Flag, Verdict
 from greencheck_grader.lab import Kind
 from greencheck_grader.mutation.declared import parses, replacing
 from greencheck_grader.mutation.engine import Mutant, distinct, try_mutants
-from greencheck_grader.runs.results import SuiteRun
+from greencheck_grader.runs.results import SuiteRun, TestId
 from greencheck_grader.syntax.languages import language_of
 from greencheck_grader.trees.tree import encode
 
@@ -66,7 +66,7 @@ class DeclaredMutant(Gate, frozen=True, kw_only=True):
         return Verdict("pass", "The suite notices this bug.", flags=_reads_the_source(attempt, mutant))
 
 
-def _newly_failing(attempt: Attempt, run: SuiteRun) -> set[object]:
+def _newly_failing(attempt: Attempt, run: SuiteRun) -> set[TestId]:
     return {failure.id for failure in run.failures} - {failure.id for failure in attempt.own.run.failures}
 
 

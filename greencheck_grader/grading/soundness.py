@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+from collections.abc import Callable
 
 from greencheck_grader.attempt import Attempt
 from greencheck_grader.errors import LabError, did_you_mean
@@ -31,8 +32,8 @@ _INSTALL = "Install it where the grader runs, or have the rubric's `setup` insta
 
 def require_sound(lab: Lab, rules: list[Rule]) -> None:
     _require_settled_rubric(lab, rules)
-    list(in_parallel(lambda run: run(), [lambda: lab.starter_run, lab.reference_run], lab.bench.jobs))
-    reference = lab.reference_run()
+    runs: list[Callable[[], SuiteRun | None]] = [lambda: lab.starter_run, lab.reference_run]
+    _, reference = in_parallel(lambda run: run(), runs, lab.bench.jobs)
     _require_tests_to_run(lab, reference or lab.starter_run, is_starter=lab.solved is None)
     for rule in rules:
         rule.gate.check_lab(lab)
@@ -89,6 +90,10 @@ def _require_tests_to_run(lab: Lab, run: SuiteRun, is_starter: bool) -> None:
             raise LabError(
                 f"`{command}` needs the package {module}, which is not installed.", _INSTALL, run.output
             )
+    if run.denial:
+        raise LabError(
+            "The sandbox refused something that the lab's tests try to do.", run.denial, run.output
+        )
     if diagnosis.found_no_tests(run) and lab.kind != "write-tests":
         raise LabError(
             f"`{command}` finds no tests in the starter.", "Check `test` and `workdir`.", run.output

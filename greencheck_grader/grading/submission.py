@@ -9,10 +9,11 @@ from typing import Any
 import msgspec
 
 from greencheck_grader.attempt import Attempt
-from greencheck_grader.errors import GraderError
-from greencheck_grader.grade import Flag, Grade, Judged, add_up
+from greencheck_grader.errors import GraderError, LabError
+from greencheck_grader.grade import Evidence, Finding, Flag, Grade, Judged, add_up
 from greencheck_grader.grading.soundness import require_sound
 from greencheck_grader.once import Memo
+from greencheck_grader.review import CHECKS
 from greencheck_grader.rubric.course import Course, open_course
 from greencheck_grader.rubric.model import Rule
 from greencheck_grader.rubric.reading import read_rubric
@@ -34,7 +35,16 @@ class Report:
 
     grade: Grade
     judged: Sequence[Judged] = ()
+    findings: Sequence[Finding] = ()
     error: GraderError | None = None
+
+    @property
+    def private(self) -> dict[str, Sequence[Evidence]]:
+        """The instructor's evidence, by gate name or flag code."""
+        found = {gate.name: gate.verdict.private for gate in self.judged if gate.verdict.private}
+        for finding in filter(lambda finding: finding.private, self.findings):
+            found[finding.flag.code] = [*found.get(finding.flag.code, ()), *finding.private]
+        return found
 
 
 def failed(error: GraderError, **about: Any) -> Report:
@@ -84,16 +94,33 @@ class Grader:
             attempt = Attempt(lab, tree)
             self._progress("running the submission's tests")
 
-            def judge(rule: Rule) -> Judged:
-                return Judged(rule.name, rule.role, rule.weight, rule.gate.judge(attempt))
+            def judge(step: Rule | Callable[[Attempt], list[Finding]]) -> Judged | list[Finding]:
+                if isinstance(step, Rule):
+                    return Judged(step.name, step.role, step.weight, step.gate.judge(attempt))
+                return step(attempt)
 
-            judged = list(in_parallel(judge, course.rules, jobs))
+            done = list(in_parallel(judge, [*course.rules, *CHECKS], jobs))
+            judged = [result for result in done if isinstance(result, Judged)]
+            findings = [finding for result in done if isinstance(result, list) for finding in result]
+            flags = [finding.flag for finding in findings] + _denials(attempt, judged)
             runner = (lab.reference_run() or lab.starter_run).runner or attempt.own.run.runner
             by_name = runner and not attempt.own.run.unobserved
             evidence = f"per-test results from {runner}" if by_name else "exit status only"
-            return Report(add_up(judged, evidence=evidence, **about), judged)
+            return Report(add_up(judged, flags, evidence=evidence, **about), judged, findings)
         except GraderError as error:
             return failed(error, **about)
+
+
+def _denials(attempt: Attempt, judged: list[Judged]) -> list[Flag]:
+    """Only a solution that passes in the sandbox shows that the lab does not need what it refused."""
+    run = attempt.own.run
+    if not run.denial or all(gate.verdict.outcome != "fail" for gate in judged if gate.role != "stretch"):
+        return []
+    if not attempt.lab.reference_run():
+        raise LabError("The sandbox refused something that these tests tried to do.", run.denial, run.output)
+    return [
+        Flag("sandbox_denied", f"The sandbox refused something that the solution does not need. {run.denial}")
+    ]
 
 
 def grade_submission(
@@ -105,9 +132,14 @@ def grade_submission(
     verify: bool = False,
     jobs: int | None = None,
     use_cache: bool = True,
+    sandbox: str = "auto",
+    trusted: bool = False,
     progress: Progress = lambda doing: None,
 ) -> Report:
-    """Grade a folder or zip. What cannot be graded comes back as a status, not an exception."""
+    """Grade a folder or zip. What cannot be graded comes back as a status, not an exception.
+
+    A self-check, or code that is `trusted`, runs even where no sandbox works.
+    """
 
     def once() -> Report:
         about: dict[str, Any] = {}
@@ -117,7 +149,10 @@ def grade_submission(
             with Bench(jobs, use_cache and not verify) as bench:
                 handed_in = Submission(submission, bench.scratch, ref)
                 about["mode"] = "self-check" if is_self_check(file, handed_in) else "instructor"
-                grader = Grader(open_course(file, bench, handed_in), progress)
+                course = open_course(file, bench, handed_in)
+                private = [*course.private_paths, submission, *filter(None, [out])]
+                bench.confine(sandbox, not (trusted or course.self_check), private)
+                grader = Grader(course, progress)
                 return grader.grade(grader.read(handed_in, [out.resolve()] if out else []), bench.jobs)
         except GraderError as error:
             return failed(error, **about)

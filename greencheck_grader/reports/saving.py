@@ -36,8 +36,8 @@ def save(report: Report, out: Path, with_private: bool) -> None:
     logs = {f"{gate.name}.log": gate.verdict.log for gate in report.judged}
     private = {f"{gate.name}.log": gate.verdict.private_log for gate in report.judged}
     private["error.log"] = report.error.output if report.error else ""
-    if evidence := {gate.name: gate.verdict.private for gate in report.judged if gate.verdict.private}:
-        private["evidence.json"] = msgspec.json.format(msgspec.json.encode(evidence)).decode()
+    if report.private:
+        private["evidence.json"] = msgspec.json.format(msgspec.json.encode(report.private)).decode()
     _replace_folder(out / "logs", logs)
     _replace_folder(out / "private", private if with_private else {})
     if (out / "grade.json").is_dir() and not (out / "grade.json").is_symlink():

@@ -39,7 +39,9 @@ def render(report: Report, student: str, with_private: bool) -> str:
             lines += _wrapped(f"Next: {verdict.hint}", indent="  ")
     for flag in grade.review:
         lines += ["", *_wrapped(f"For a person to look at ({flag.code}): {flag.reason}", fg="yellow")]
-        lines += evidence_lines(flag.evidence)
+        lines += evidence_lines(
+            report.private.get(flag.code, flag.evidence) if with_private else flag.evidence
+        )
     return "\n".join([*lines, "", score_line(grade)])
 
 

@@ -36,6 +36,10 @@ class Course:
     def lab(self) -> Lab:
         return next(iter(self.labs.values()))
 
+    @property
+    def private_paths(self) -> list[Path]:
+        return [self.file.folder, self.file.path, *self.material_paths]
+
     def version_of(self, submission: Tree) -> str:
         """The version whose tests are nearest to the submission's."""
 
@@ -66,9 +70,21 @@ def open_course(file: RubricFile, bench: Bench, submission: Submission | None = 
     ):  # a self-check's tree is never the instructor's material, even where it holds some
         paths = {name: path for name, path in paths.items() if path != submission.folder}
     overlay = Tree({path: entry for name in overlays for path, entry in material.get(name, {}).items()})
+    readable = (
+        ()
+        if own_check
+        else tuple(str((file.folder / Path(p).expanduser()).resolve()) for p in rubric.readable)
+    )
     labs = {
         version: _lab(
-            rubric, _without_material(tree, file, paths), overlay, material, starters, own_check, bench
+            rubric,
+            _without_material(tree, file, paths),
+            overlay,
+            material,
+            starters,
+            own_check,
+            readable,
+            bench,
         )
         for version, tree in starters.versions.items()
     }
@@ -96,6 +112,7 @@ def _lab(
     material: dict[str, Tree],
     starters: Starters,
     own_check: bool,
+    readable: tuple[str, ...],
     bench: Bench,
 ) -> Lab:
     given = shipped.changed(overlay)
@@ -109,9 +126,16 @@ def _lab(
     elif isinstance(rubric.solution, str) and rubric.solution in material:
         solved = shipped.changed(material[rubric.solution])
     setup = Setup(rubric.setup, given, rubric.root, rubric.env, bench) if rubric.setup else None
-    modules = _python_modules(given, layout)
     command = Command(
-        without_watching(rubric.test), rubric.root, rubric.timeout, rubric.env, rubric.report, modules
+        test=without_watching(rubric.test),
+        workdir=rubric.root,
+        timeout=rubric.timeout,
+        env=rubric.env,
+        memory=rubric.max_memory_mb * 2**20,
+        network=rubric.network,
+        report=rubric.report,
+        readable=readable,
+        modules=_python_modules(given, layout),
     )
     switched_on, unruled = _skipped_tests(rubric, given, layout)
     optional = [

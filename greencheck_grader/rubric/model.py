@@ -32,7 +32,7 @@ class SolutionRef(Table, frozen=True):
 
 Gates: Any = msgspec.defstruct(
     "Gates",
-    [(name.replace("-", "_"), gate | None, None) for name, gate in GATES.items()],  # type: ignore[misc]
+    [(name.replace("-", "_"), gate | None, None) for name, gate in GATES.items()],
     bases=(Table,),
     frozen=True,
 )
@@ -62,6 +62,8 @@ class Rubric(Table, frozen=True, kw_only=True):
     workdir: str = ""
     env: dict[Annotated[str, Meta(pattern=r"^[A-Za-z_]\w*$")], str] = {}
     network: bool = False
+    readable: list[Text] = []
+    max_memory_mb: Annotated[int, Meta(ge=16)] = 4096
     support: Text | list[Text] = []
     report: Text | None = None
     starter: Starter = Starter()

@@ -5,32 +5,56 @@ import os
 import shutil
 import tempfile
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
+from greencheck_grader.runs.cache import cache_folder
+from greencheck_grader.runs.sandbox.choice import Sandbox, choose
+from greencheck_grader.runs.sandbox.policy import ROOT_SECRETS, Policy, simplified
 from greencheck_grader.runs.toolchain import Toolchain
 from greencheck_grader.trees.store import Store
 
 
 def remove_folder(folder: Path) -> None:
     """Tests may leave folders that even their owner cannot enter."""
+    if folder.parent.resolve() != folder.parent:  # a run replaced a folder on the way with a link
+        return
     shutil.rmtree(folder, ignore_errors=True)
-    if folder.exists():
+    if folder.exists() and not folder.is_symlink():
         from subprocess import DEVNULL, call
 
         call(["chmod", "-R", "u+rwx", folder], stderr=DEVNULL)
         call(["rm", "-rf", folder], stderr=DEVNULL)
 
 
+def furnish(folder: Path) -> None:
+    for name in ("home", "tmp", "report"):
+        (folder / name).mkdir(parents=True)
+
+
 class Bench:
     def __init__(self, jobs: int | None = None, use_cache: bool = True) -> None:
         self.jobs = jobs or os.cpu_count() or 1
         self.use_cache = use_cache
-        self.toolchain = Toolchain()
         self.scratch = Path(tempfile.mkdtemp(prefix="greencheck-")).resolve()
+        self.toolchain = Toolchain(self.scratch)
         self.store = Store(self.scratch / "store")
+        self.sandbox = Sandbox()
+        self._readable: tuple[str, ...] = ()
+        self._hidden: tuple[str, ...] = ()
         self._entrance = threading.Lock()
         self._seats = threading.Semaphore(self.jobs)
+
+    def confine(self, kind: str, required: bool, private: Iterable[Path]) -> None:
+        """Choose the sandbox. `private` paths stay hidden even where they lie in a system or toolchain folder."""
+        with self.folder() as folder:
+            self.sandbox = choose(kind, folder, required)
+        secrets = ROOT_SECRETS if os.geteuid() == 0 else ()
+        hidden = [*map(str, [*private, self.scratch, cache_folder(), Path.home()]), *secrets]
+        self._readable, self._hidden = simplified(self.toolchain.readable, hidden)
+
+    def policy(self, folder: Path, network: bool, also: Iterable[str] = ()) -> Policy:
+        return Policy((*self._readable, *also), self._hidden, str(folder), network)
 
     def __enter__(self) -> "Bench":
         return self
@@ -42,6 +66,7 @@ class Bench:
     def folder(self) -> Iterator[Path]:
         folder = Path(tempfile.mkdtemp(dir=self.scratch))
         try:
+            furnish(folder)
             yield folder
         finally:
             remove_folder(folder)

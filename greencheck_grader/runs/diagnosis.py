@@ -19,12 +19,8 @@ _NOT_FOUND = re.compile(r"(?m)([^\s:]+): (?:command )?not found$|env: .?([\w.-]+
 _NO_MODULE = re.compile(r"No module named '?(\w+)|Cannot find (?:module|package) '(@?\w[^':]*)'")
 
 
-def _said(run: SuiteRun) -> str:
-    return "\n".join([run.output, *(failure.message for failure in run.failures)])
-
-
 def failed_to_build(run: SuiteRun) -> bool:
-    return not run.ok and bool(_BUILD_ERROR.search(_said(run)))
+    return not run.ok and bool(_BUILD_ERROR.search(run.said))
 
 
 def found_no_tests(run: SuiteRun) -> bool:
@@ -38,4 +34,4 @@ def missing_programs(run: SuiteRun) -> list[str]:
 
 
 def missing_modules(run: SuiteRun) -> list[str]:
-    return ["".join(names) for names in _NO_MODULE.findall(_said(run))] if not run.ok else []
+    return ["".join(names) for names in _NO_MODULE.findall(run.said)] if not run.ok else []

@@ -39,7 +39,7 @@ class _Warden:
     def __init__(self) -> None:
         script = Path(__file__).with_name("warden.py")
         self._process = subprocess.Popen(
-            [sys.executable, "-I", "-S", script, *map(os.path.abspath, sys.path)],
+            [sys.executable, "-I", "-S", script, *map(os.path.abspath, sys.path), script.parents[2]],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             cwd="/",
@@ -50,7 +50,7 @@ class _Warden:
 
     def run(self, job: Mapping[str, object]) -> Finished:
         try:
-            self._jobs.write(marshal.dumps(dict(job)))  # type: ignore[arg-type]
+            self._jobs.write(marshal.dumps(dict(job)))
             self._jobs.flush()
             reply = marshal.load(self._replies)
         except (EOFError, OSError, ValueError):
@@ -78,14 +78,23 @@ _interrupted = threading.Event()
 
 
 def run_command(
-    command: str, *, cwd: Path, timeout: float, env: Mapping[str, str] | None = None
+    command: str,
+    *,
+    cwd: Path,
+    timeout: float,
+    env: Mapping[str, str] | None = None,
+    jail: Mapping[str, object] | None = None,
 ) -> Finished:
-    """Run a shell command with no input. Without `env` it inherits the caller's environment."""
+    """Run a shell command with no input.
+
+    Without `env` it inherits the caller's environment. `jail` comes from a Sandbox; without it there are no limits.
+    """
     job = {
         "argv": ["/bin/sh", "-c", command],
         "cwd": os.path.abspath(cwd),
         "env": dict(os.environ if env is None else env),
         "timeout": timeout,
+        "jail": dict(jail or {}),
     }
     with _lock:
         if _interrupted.is_set():

@@ -61,6 +61,11 @@ class SuiteRun(Finished):
     flaky: bool = False  # red at first and green when repeated
     unobserved: bool = False  # green only without our reporter
     cached: bool = False
+    denial: str = ""  # the fix, if the sandbox seems to have refused it something
+
+    @property
+    def said(self) -> str:
+        return "\n".join([self.output, *(failure.message for failure in self.failures)])
 
     @property
     def passed(self) -> list[TestId]:

@@ -12,14 +12,15 @@ from greencheck_grader.errors import GraderError, LabError
 from greencheck_grader.files import write_atomically
 from greencheck_grader.once import Memo
 from greencheck_grader.runs import setup_environment
-from greencheck_grader.runs.bench import Bench, remove_folder
+from greencheck_grader.runs.bench import Bench, furnish, remove_folder
 from greencheck_grader.runs.cache import cache_folder, key_for
-from greencheck_grader.runs.process import Finished, run_command
+from greencheck_grader.runs.process import Finished
 from greencheck_grader.runs.reports import read_capped
 from greencheck_grader.trees.manifests import NODE_LOCKS, OTHER_MANIFESTS, PACKAGE
 from greencheck_grader.trees.tree import LINK, Tree, folders_above
 
 SECONDS_FOR_SETUP = 900
+MEMORY_FOR_SETUP = 8 * 2**30
 _PACKAGES_ONLY = re.compile(
     r"node_modules|\.?v?env|vendor|\.bundle|\.yarn|\.pnp\..*|\.husky|\.git|__pycache__"
 )
@@ -63,9 +64,13 @@ class Setup:
             setup_environment.make_virtualenv(self._bench.toolchain.python, virtualenv)
         env = self._bench.toolchain.environment(folder, virtualenv)
         env |= setup_environment.network_settings(folder / "home", with_credentials=trusted) | self._env
+        policy = self._bench.policy(
+            folder, network=True, also=setup_environment.local_sources(folder / "home", env)
+        )
         try:
-            done = run_command(
-                self.command, cwd=folder / "lab" / self._workdir, env=env, timeout=SECONDS_FOR_SETUP
+            cwd = folder / "lab" / self._workdir
+            done = self._bench.sandbox.run(
+                self.command, policy, cwd, env, SECONDS_FOR_SETUP, MEMORY_FOR_SETUP
             )
         finally:
             setup_environment.forget_network_settings(folder / "home")
@@ -94,12 +99,14 @@ class Setup:
                 if not done.ok:
                     remove_folder(folder)
                     return Installed(folder, [], done if manifests else self._require(done))
+                remove_folder(folder / "home/.npm")
                 write_atomically(record, msgspec.json.encode(_products(tree, folder)))
             record.touch()
             return Installed(folder, msgspec.json.decode(record.read_bytes()))
 
     def _afresh(self, tree: Tree, folder: Path, trusted: bool) -> Finished:
         remove_folder(folder)
+        furnish(folder)
         self._bench.store.check_out(tree, folder / "lab")
         return self.run_in(folder, trusted)
 
@@ -140,13 +147,10 @@ def _products(tree: Tree, folder: Path) -> list[str] | None:
 def link_products(installed: Installed, folder: Path) -> None:
     """Give a run the installed packages. Their top folders are real, since runners keep caches in them."""
     pairs = [(installed.folder / "lab" / path, folder / "lab" / path) for path in installed.products or ()]
-    pairs += [(kept, folder / "home" / kept.name) for kept in (installed.folder / "home").iterdir()]
+    if (home := installed.folder / "home").resolve() == home:
+        pairs += [(kept, folder / "home" / kept.name) for kept in home.glob("*")]
     for source, target in pairs:
-        if (
-            source.name in (".npm", ".git")
-            or os.path.lexists(target)
-            or target.parent.resolve() != target.parent
-        ):
+        if source.name == ".git" or os.path.lexists(target) or target.parent.resolve() != target.parent:
             continue
         target.parent.mkdir(parents=True, exist_ok=True)
         if source.is_symlink() or not source.is_dir():

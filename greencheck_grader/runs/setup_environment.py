@@ -3,10 +3,12 @@
 import os
 import re
 import shlex
+from collections.abc import Mapping
 from pathlib import Path
 
 from greencheck_grader.errors import LabError
 from greencheck_grader.runs.process import run_command
+from greencheck_grader.runs.sandbox.policy import SYSTEM
 
 _NETWORK_VARIABLES = re.compile(
     r"(?i)(https?|no|all)_proxy|npm_config_(registry|.*proxy|cafile|strict.ssl|_auth.*)|(yarn|corepack)_npm_registry.*"
@@ -60,6 +62,14 @@ def network_settings(home: Path, with_credentials: bool) -> dict[str, str]:
     return {
         name: allowed(os.environ[name]) for name in names if with_credentials or not _CREDENTIAL.search(name)
     }
+
+
+def local_sources(home: Path, env: Mapping[str, str]) -> list[str]:
+    """The certificates and folders of packages that the settings name, and that a sandbox must let setup read."""
+    texts = [(home / name).read_text() for name in _SETTINGS_FILES if (home / name).is_file()]
+    texts += [f"={value}" for name, value in env.items() if _NETWORK_VARIABLES.fullmatch(name)]
+    named = re.findall(r"""(?:file://|[=\s]["']?)(/[^/\s"'][^\s"']*)""", "\n".join(texts))
+    return sorted({path for path in named if os.path.exists(path) and not path.startswith(SYSTEM)})
 
 
 def forget_network_settings(home: Path) -> None:

@@ -7,7 +7,7 @@ from pathlib import Path
 from greencheck_grader.once import Memo
 from greencheck_grader.runs import cache
 from greencheck_grader.runs.bench import Bench
-from greencheck_grader.runs.process import Finished, run_command
+from greencheck_grader.runs.process import Finished
 from greencheck_grader.runs.reports import read_run
 from greencheck_grader.runs.results import SuiteRun
 from greencheck_grader.runs.setup import Setup, link_products
@@ -24,7 +24,10 @@ class Command:
     workdir: str
     timeout: float
     env: dict[str, str]
+    memory: int
+    network: bool
     report: str | None  # a pattern for the JUnit XML that the command writes
+    readable: tuple[str, ...]  # beyond the toolchain
     modules: tuple[str, ...]  # Python modules that must be imported from the worktree
 
 
@@ -46,6 +49,10 @@ class Suite:
             suite._runs.known.update(self._runs.known)
         return suite
 
+    def with_command(self, test: str) -> "Suite":
+        """Another command, with the same dependencies, limits and sandbox."""
+        return Suite(replace(self.command, test=test), self._setup, self._bench, self.manifests)
+
     def run(self, tree: Tree) -> SuiteRun:
         return self._runs.get(tree.id, lambda: self._recall_or_run(tree))
 
@@ -58,29 +65,38 @@ class Suite:
         return replace(second, flaky=not first.stopped and not first.cached) if is_good(second) else second
 
     def run_afresh(self, tree: Tree, observed: bool = True, alone: bool = False) -> SuiteRun:
-        installed = self._setup.installed(self.manifests) if self._setup else None
+        command, bench, setup = self.command, self._bench, self._setup
+        installed = setup.installed(self.manifests) if setup else None
         if installed and installed.failure:
             return SuiteRun(**asdict(installed.failure), setup_failed=True)
-        with self._bench.folder() as folder, self._bench.turn(alone):
-            worktree, home_of_packages = folder / "lab", folder
-            if self._setup and installed and installed.products is None:
-                if not (built := self._set_up_in(self._setup, tree, folder)).ok:
-                    return read_run(built, folder / "report", worktree, [])
-            else:
-                self._bench.store.check_out(tree, worktree)
-                home_of_packages = installed.folder if installed else folder
-            virtualenv = self._setup.virtualenv(home_of_packages) if self._setup else None
-            scripts = scripts_behind(self.command.test, tree, self.command.workdir) if observed else ""
-            env = self._bench.toolchain.environment(folder, virtualenv, scripts)
-            if installed and installed.products is not None:
-                link_products(installed, folder)
-            return self._test_in(folder, env)
+        shared = installed if installed and installed.products is not None else None
+        with bench.turn(alone), bench.folder() as folder:
+            worktree, cwd = folder / "lab", folder / "lab" / command.workdir
+            bench.store.check_out(tree.changed(self.manifests) if setup and not shared else tree, worktree)
+            cwd.mkdir(parents=True, exist_ok=True)
+            for name, text in _FENCES.items():
+                (folder / name).write_text(text)
+            if shared:
+                link_products(shared, folder)
+            elif setup and not (built := self._set_up_in(setup, tree, folder)).ok:
+                return read_run(built, folder / "report", worktree, [])
+            for stale in self._junit_files(cwd, worktree):
+                stale.unlink()
+            virtualenv = setup.virtualenv(shared.folder if shared else folder) if setup else None
+            scripts = scripts_behind(command.test, tree, command.workdir) if observed else ""
+            env = bench.toolchain.environment(folder, virtualenv, scripts) | command.env
+            env |= {"GREENCHECK_ROOT": str(worktree), "GREENCHECK_MODULES": " ".join(command.modules)}
+            policy = bench.policy(
+                folder, command.network, [*command.readable, *([str(shared.folder)] if shared else [])]
+            )
+            finished = bench.sandbox.run(command.test, policy, cwd, env, command.timeout, command.memory)
+            run = read_run(finished, folder / "report", worktree, self._junit_files(cwd, worktree))
+        return run if run.ok else replace(run, denial=bench.sandbox.denial(run.said, policy))
 
     def _recall_or_run(self, tree: Tree) -> SuiteRun:
-        setup = self._setup and self._setup.command
-        key = cache.result_key(
-            tree.id, self.manifests.id, asdict(self.command), setup, self._bench.toolchain.fingerprint
-        )
+        bench, setup = self._bench, self._setup and self._setup.command
+        machine = (bench.toolchain.fingerprint, asdict(bench.sandbox))
+        key = cache.result_key(tree.id, self.manifests.id, asdict(self.command), setup, machine)
         run = cache.recall(key) if self._bench.use_cache else None
         if not run:
             run = self.run_afresh(tree)
@@ -98,30 +114,12 @@ class Suite:
 
     def _set_up_in(self, setup: Setup, tree: Tree, folder: Path) -> Finished:
         """For a setup that builds the code. It sees the student's manifests, and the tests see the tree's."""
-        self._bench.store.check_out(tree.changed(self.manifests), folder / "lab")
         built = setup.run_in(folder, trusted=False)
         for path in self.manifests.keys() & tree.keys():
             target = folder / "lab" / path
             if target.resolve() == target and target.is_file() and tree[path].mode != LINK:
                 target.write_bytes(tree[path].data)
         return built
-
-    def _test_in(self, folder: Path, env: dict[str, str]) -> SuiteRun:
-        command, worktree = self.command, folder / "lab"
-        cwd = worktree / command.workdir
-        cwd.mkdir(parents=True, exist_ok=True)
-        for name, text in _FENCES.items():
-            (folder / name).unlink(missing_ok=True)
-            (folder / name).write_text(text)
-        for stale in self._junit_files(cwd, worktree):
-            stale.unlink()
-        env = (
-            env
-            | command.env
-            | {"GREENCHECK_ROOT": str(worktree), "GREENCHECK_MODULES": " ".join(command.modules)}
-        )
-        finished = run_command(command.test, cwd=cwd, env=env, timeout=command.timeout)
-        return read_run(finished, folder / "report", worktree, self._junit_files(cwd, worktree))
 
     def _junit_files(self, cwd: Path, worktree: Path) -> list[Path]:
         if not self.command.report:

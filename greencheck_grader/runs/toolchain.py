@@ -9,6 +9,7 @@ from pathlib import Path
 
 from greencheck_grader.once import once
 from greencheck_grader.runs.process import run_command
+from greencheck_grader.runs.sandbox.policy import SYSTEM, toolchain_paths
 
 PROBES = Path(__file__).resolve().with_name("probes")
 FIXED = {
@@ -38,6 +39,12 @@ HOMES = {
 }
 _CHOICES = ("PYENV_VERSION", "RBENV_VERSION", "RUSTUP_TOOLCHAIN", "DEVELOPER_DIR")
 _REAL_PROGRAM = {"python": "-c 'import sys; print(sys.executable)'", "node": "-p process.execPath"}
+_STAND_IN = """#!/bin/sh
+case "${variable}" in "$GREENCHECK_{variable}"*) ;;
+*) export {variable}="$GREENCHECK_{variable}${{{variable}:+{separator}${variable}}}" ;; esac
+[ -n "$VIRTUAL_ENV" ] && [ -x "$VIRTUAL_ENV/bin/{name}" ] && exec "$VIRTUAL_ENV/bin/{name}" "$@"
+exec {program} "$@"
+"""
 
 
 def _found(tool: str, *names: str) -> str | None:
@@ -50,6 +57,9 @@ def _found(tool: str, *names: str) -> str | None:
 
 
 class Toolchain:
+    def __init__(self, scratch: Path) -> None:
+        self._scratch = scratch
+
     @once
     def python(self) -> str:
         return _found("python", "python", "python3") or sys.executable
@@ -90,41 +100,46 @@ class Toolchain:
                 stamps.append((str(folder), folder.stat().st_mtime_ns))
         return stamps
 
+    @once
+    def readable(self) -> list[str]:
+        """What of the machine a sandbox lets student code read."""
+        homes = [folder for name, folder in self.variables.items() if name in HOMES]
+        sites = Path.home().glob(".local/lib/python*")
+        programs = [*self.path, os.path.dirname(self.python), *(f"{home}/bin" for home in homes)]
+        return [
+            *SYSTEM,
+            *homes,
+            *map(str, sites),
+            *toolchain_paths(programs),
+            str(PROBES),
+            str(self.stand_ins),
+        ]
+
+    @once
+    def stand_ins(self) -> Path:
+        """Scripts that put our probes back on the way to a program, since commands often set those variables anew."""
+        folder = self._scratch / "bin"
+        folder.mkdir()
+        found = {name: shutil.which(name, path=os.pathsep.join(self.path)) for name in ("python3", "pytest")}
+        for name, program in {**found, "python": self.python, "node": self.node}.items():
+            variable, separator = ("NODE_OPTIONS", " ") if name == "node" else ("PYTHONPATH", ":")
+            fields = {"name": name, "variable": variable, "separator": separator}
+            if program:
+                (folder / name).write_text(_STAND_IN.format(program=shlex.quote(program), **fields))
+                (folder / name).chmod(0o755)
+        return folder
+
     def environment(self, folder: Path, virtualenv: Path | None, observing: str = "") -> dict[str, str]:
-        """Furnish a run's folder. `observing` is the text of the test scripts, if probes are to report on them."""
-        for name in ("home", "tmp", "bin", "report"):
-            (folder / name).mkdir(exist_ok=True)
-        path = [str(virtualenv / "bin"), *self.path] if virtualenv else self.path
-        python = str(virtualenv / "bin/python") if virtualenv else self.python
+        """For a run in `folder`. `observing` is the text of the test scripts, if probes are to report on them."""
         env = {**FIXED, **self.variables, "HOME": str(folder / "home"), "TMPDIR": str(folder / "tmp")}
-        env["PATH"] = os.pathsep.join([str(folder / "bin"), *path])
+        env["PATH"] = os.pathsep.join(
+            [str(self.stand_ins), *([f"{virtualenv}/bin"] if virtualenv else []), *self.path]
+        )
         if virtualenv:
             env["VIRTUAL_ENV"] = str(virtualenv)
-        programs = {"python": python}  # many machines have only `python3`
         if observing:
             env |= {"GREENCHECK_REPORT": str(folder / "report"), **_probe_variables(observing)}
-            programs |= {
-                name: shutil.which(name, path=os.pathsep.join(path)) or "" for name in ("python3", "pytest")
-            }
-            programs["node"] = self.node or ""
-        for name, program in programs.items():
-            if program:
-                _write_stand_in(folder / "bin" / name, program, bool(observing))
         return env
-
-
-def _write_stand_in(script: Path, program: str, observed: bool) -> None:
-    """Puts our probes back on the way to a program, since commands often set these variables anew."""
-    if script.name == "node":
-        variable, ours, separator = "NODE_OPTIONS", "$GREENCHECK_NODE_OPTIONS", " "
-    else:
-        variable, ours, separator = "PYTHONPATH", "$GREENCHECK_PYTHONPATH", ":"
-    restore = (
-        f'case "${variable}" in "{ours}"*) ;; '
-        f'*) export {variable}="{ours}${{{variable}:+{separator}${variable}}}" ;; esac\n'
-    )
-    script.write_text(f'#!/bin/sh\n{restore if observed else ""}exec {shlex.quote(program)} "$@"\n')
-    script.chmod(0o755)
 
 
 def _probe_variables(scripts: str) -> dict[str, str]:

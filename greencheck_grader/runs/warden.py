@@ -12,6 +12,7 @@ import signal
 import subprocess
 import sys
 import time
+from collections.abc import Callable
 from typing import Any
 
 KEPT_BYTES = 64 * 1024  # of each end of the output
@@ -51,8 +52,10 @@ def end_descendants(child: "subprocess.Popen[bytes]") -> None:
     with contextlib.suppress(ProcessLookupError, PermissionError):
         os.killpg(child.pid, signal.SIGKILL)
     child.wait()
-    if sys.platform == "linux" and not has_children():
-        return
+    for _ in range(20 if sys.platform == "linux" else 0):  # a sandbox's own first process takes a moment
+        if not has_children():
+            return
+        time.sleep(0.0005)
     import psutil
 
     if sys.platform != "linux":  # no subreaper: strays are known by the mark that they inherit
@@ -67,16 +70,36 @@ def end_descendants(child: "subprocess.Popen[bytes]") -> None:
         time.sleep(0.001)
 
 
+def preparation(jail: dict[str, Any]) -> Callable[[], None]:
+    """What the child does to itself before it runs the command."""
+    from greencheck_grader.runs.limits import set_own_limits
+
+    if "landlock" not in jail:
+        return set_own_limits
+    from greencheck_grader.runs.sandbox.landlock import confine
+    from greencheck_grader.runs.sandbox.policy import Policy
+
+    def prepare() -> None:
+        set_own_limits()
+        confine(Policy(**jail["landlock"]), jail["namespaces"])
+
+    return prepare
+
+
 def supervise(job: dict[str, Any], child_ended: int) -> dict[str, Any]:
-    started = time.monotonic()
+    from greencheck_grader.runs.limits import SECONDS_BETWEEN_GLANCES, Meter
+
+    started, jail = time.monotonic(), job["jail"]
+    meter = Meter(jail["memory"], jail["folder"]) if jail else None
     child = subprocess.Popen(
-        job["argv"],
+        [*jail.get("prefix", ()), *job["argv"]],
         cwd=job["cwd"],
         env={**job["env"], MARK: str(os.getpid())},
         stdin=subprocess.DEVNULL,
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,
         start_new_session=True,
+        preexec_fn=preparation(jail) if jail else None,
     )
     assert child.stdout is not None
     pipe, output, stopped = child.stdout.fileno(), Output(), ""
@@ -84,10 +107,9 @@ def supervise(job: dict[str, Any], child_ended: int) -> dict[str, Any]:
     try:
         while child.poll() is None:
             left = started + job["timeout"] - time.monotonic()
-            if left <= 0:
-                stopped = "time"
+            if stopped := "time" if left <= 0 else meter.exceeded(output.size) if meter else "":
                 break
-            ready = select.select(watched, [], [], min(left, 3600))[0]
+            ready = select.select(watched, [], [], min(left, SECONDS_BETWEEN_GLANCES if meter else 60))[0]
             if 0 in ready:
                 sys.exit()
             if child_ended in ready:

@@ -22,8 +22,8 @@ _ROW_FIELDS = re.compile(r"%[a-z#$]|\$[\w.#]+")
 
 def blocks(root: SgNode) -> Iterator[Block]:
     suites: list[Block] = []
-    callees = {"field": "function", "regex": r"^(t\.|[xf])?(test|it|specify|describe|suite|context)\b"}
-    for call in root.find_all(kind="call_expression", has=callees):  # type: ignore[arg-type]
+    starts = r"^(t\.|[xf])?(test|it|specify|describe|suite|context)\b"
+    for call in root.find_all(kind="call_expression", regex=starts):
         while suites and not suites[-1].holds(span(call)[0]):
             suites.pop()
         if block := _block(call, suites[-1].name if suites else ()):

@@ -27,7 +27,7 @@ def run_git(
             stream.write(stdin)
             stream.seek(0)
         try:
-            output: bytes = git.Git(cwd).execute(  # type: ignore[call-overload]
+            output: bytes = git.Git(cwd).execute(
                 ["git", *arguments],
                 istream=stream,
                 env={"GIT_TERMINAL_PROMPT": "0", **env},

@@ -26,7 +26,7 @@ def is_litter(name: str) -> bool:
 
 def worth_reading(sizes: Mapping[str, int], keep: Collection[str], what: str) -> list[str]:
     """The paths that are not litter. No folder that holds a path of `keep` is dropped for a marker."""
-    dropped = set()
+    dropped: set[str] = set()
     for path in sizes:
         parts = path.split("/")
         dropped.update("/".join(parts[:at]) for at, part in enumerate(parts) if part in _MARKERS)

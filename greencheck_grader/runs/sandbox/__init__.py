@@ -1,0 +1,1 @@
+"""Confining student code. docs/sandbox.md says what each kind stops."""
