@@ -2,6 +2,7 @@
 
 import os
 import secrets
+import shutil
 from pathlib import Path
 
 
@@ -14,3 +15,15 @@ def write_atomically(path: Path, data: bytes) -> None:
         os.replace(draft, path)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def remove_folder(folder: Path) -> None:
+    """Tests may leave folders that even their owner cannot enter."""
+    if folder.parent.resolve() != folder.parent:  # a run replaced a folder on the way with a link
+        return
+    shutil.rmtree(folder, ignore_errors=True)
+    if folder.exists() and not folder.is_symlink():
+        from subprocess import DEVNULL, call
+
+        call(["chmod", "-R", "u+rwx", folder], stderr=DEVNULL)
+        call(["rm", "-rf", folder], stderr=DEVNULL)

@@ -13,6 +13,7 @@ FORMAT = 1
 MAX_EVIDENCE = 10
 EXIT_CODES = {"pass": 0, "error": 1, "zero": 2, "lab_error": 3}
 
+Points = int | float  # whole numbers are written, and read back, without a decimal point
 Role = Literal["required", "scored", "stretch"]
 Outcome = Literal["pass", "fail", "skipped"]
 
@@ -72,8 +73,8 @@ class Judged:
 class GateResult(msgspec.Struct, omit_defaults=True):
     outcome: Outcome
     role: Role
-    weight: float
-    points: float
+    weight: Points
+    points: Points
     reason: str
     hint: str
     evidence: list[Evidence] = []
@@ -87,15 +88,17 @@ class Grade(msgspec.Struct, kw_only=True):
     lab: str | None = None
     mode: Literal["instructor", "self-check"] = "instructor"
     status: str
-    score: float | None = None
-    earned: float | None = None
-    max_score: float | None = None
-    bonus: float = 0
+    score: Points | None = None
+    earned: Points | None = None
+    max_score: Points | None = None
+    bonus: Points = 0
     zeros: list[str] = []
     review: list[Flag] = []
     scores: dict[str, int | None] = {}
     gates: dict[str, GateResult] = {}
     evidence: str | None = None
+    tests_run: int | None = None  # of the starter's, where the runner names them
+    failed_tests: list[str] = []
     notes: list[str] = []
     error: dict[str, str] | None = None
     grader: str = __version__

@@ -15,6 +15,12 @@ from greencheck_grader.version import __version__
 
 COMMANDS = {
     "grade": "Grade one submission (the default command).",
+    "cohort": "Grade a folder of submissions.",
+    "init": "Write a rubric for a starter.",
+    "check": "Prove a lab before students see it.",
+    "rubric": "Print the table of gates to publish, or the rubric's schema.",
+    "demo": "Grade the sample submissions that come with the package.",
+    "cache": "Show or clear the cache.",
     "mutate": "Damage a validator's input and list what it lets through.",
     "audit": "Ask whether a recorded metric carries any information.",
     "gate": "Ask whether a guard ever refused anything.",

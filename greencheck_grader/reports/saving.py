@@ -1,6 +1,7 @@
 """The output folder. A student may have planted links in it, and none is written through."""
 
 import os
+import re
 import shutil
 from pathlib import Path
 
@@ -8,11 +9,13 @@ import msgspec
 
 from greencheck_grader.errors import GraderError
 from greencheck_grader.files import write_atomically
-from greencheck_grader.grading.submission import Report
+from greencheck_grader.grading.grader import Report
 from greencheck_grader.text import printable
 
 # We only ever replace a `logs` or `private` folder that holds this file, or a link in its place.
 _OURS = ".greencheck"
+# Left out of logs, so that a regrade rewrites them only where something changed.
+_TIMINGS = re.compile(r"(?<![\w.])\d{1,6}(\.\d{1,9})?(?= ?m?s\b)|(?<=duration_ms )[\d.]+")
 
 
 def make_output_folder(out: Path, submission: Path) -> Path:
@@ -36,6 +39,7 @@ def save(report: Report, out: Path, with_private: bool) -> None:
     logs = {f"{gate.name}.log": gate.verdict.log for gate in report.judged}
     private = {f"{gate.name}.log": gate.verdict.private_log for gate in report.judged}
     private["error.log"] = report.error.output if report.error else ""
+    private["changes.diff"] = report.changes
     if report.private:
         private["evidence.json"] = msgspec.json.format(msgspec.json.encode(report.private)).decode()
     _replace_folder(out / "logs", logs)
@@ -55,4 +59,5 @@ def _replace_folder(folder: Path, texts: dict[str, str]) -> None:
         folder.mkdir(mode=0o700)
         (folder / _OURS).touch()
     for name, text in texts.items() if folder.is_dir() else ():
+        text = _TIMINGS.sub("_", text) if name.endswith(".log") else text
         write_atomically(folder / name.replace(":", "-"), printable(text).encode())

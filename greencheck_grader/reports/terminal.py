@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from click import style
 
 from greencheck_grader.grade import Evidence, Grade, Judged, rounded
-from greencheck_grader.grading.submission import Report
+from greencheck_grader.grading.grader import Report
 from greencheck_grader.text import one_line, printable
 
 SHOWN_EVIDENCE = 3

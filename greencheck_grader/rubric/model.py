@@ -34,6 +34,7 @@ Gates: Any = msgspec.defstruct(
     "Gates",
     [(name.replace("-", "_"), gate | None, None) for name, gate in GATES.items()],
     bases=(Table,),
+    module=__name__,
     frozen=True,
 )
 

@@ -1,6 +1,5 @@
 """Finding the starter. It is the instructor's, since a student can move a tag."""
 
-import re
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -8,12 +7,11 @@ from greencheck_grader.errors import GraderError
 from greencheck_grader.rubric.reading import RubricFile
 from greencheck_grader.trees.folder import read_folder
 from greencheck_grader.trees.git import GitFailed
-from greencheck_grader.trees.history import History, git_folder
+from greencheck_grader.trees.history import URL, History, clone, git_folder
 from greencheck_grader.trees.submission import Submission
 from greencheck_grader.trees.tree import Tree
 
 WHAT = "The starter"
-_URL = re.compile(r"(https?|ssh|git|file)://|[\w.-]+@[\w.-]+:")
 
 
 @dataclass(frozen=True)
@@ -81,11 +79,11 @@ def _from_source(
 ) -> Starters | None:
     starter, own_check = file.rubric.starter, is_self_check(file, submission)
     history: History | None
-    if _URL.match(source):
+    if URL.match(source):
         if own_check and source.startswith("file:"):
             return None
         try:
-            history = History.fetched(source, scratch)
+            history = History(clone(source, scratch), scratch)
         except GitFailed as error:
             if own_check:
                 return None

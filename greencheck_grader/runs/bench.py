@@ -2,29 +2,17 @@
 
 import contextlib
 import os
-import shutil
 import tempfile
 import threading
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from greencheck_grader.runs.cache import cache_folder
+from greencheck_grader.files import remove_folder
+from greencheck_grader.runs.cache import cache_folder, prune_hourly
 from greencheck_grader.runs.sandbox.choice import Sandbox, choose
 from greencheck_grader.runs.sandbox.policy import ROOT_SECRETS, Policy, simplified
 from greencheck_grader.runs.toolchain import Toolchain
 from greencheck_grader.trees.store import Store
-
-
-def remove_folder(folder: Path) -> None:
-    """Tests may leave folders that even their owner cannot enter."""
-    if folder.parent.resolve() != folder.parent:  # a run replaced a folder on the way with a link
-        return
-    shutil.rmtree(folder, ignore_errors=True)
-    if folder.exists() and not folder.is_symlink():
-        from subprocess import DEVNULL, call
-
-        call(["chmod", "-R", "u+rwx", folder], stderr=DEVNULL)
-        call(["rm", "-rf", folder], stderr=DEVNULL)
 
 
 def furnish(folder: Path) -> None:
@@ -61,6 +49,7 @@ class Bench:
 
     def __exit__(self, *_: object) -> None:
         remove_folder(self.scratch)
+        prune_hourly()
 
     @contextlib.contextmanager
     def folder(self) -> Iterator[Path]:

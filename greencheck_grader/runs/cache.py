@@ -4,21 +4,27 @@ import contextlib
 import hashlib
 import json
 import os
+import time
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
 import msgspec
 
-from greencheck_grader.files import write_atomically
+from greencheck_grader.files import remove_folder, write_atomically
 from greencheck_grader.runs.results import SuiteRun
 from greencheck_grader.version import __version__
 
+MAX_BYTES = 4 * 2**30
+SECONDS_IN_USE = 1800
+
 
 def cache_folder() -> Path:
+    if chosen := os.environ.get("GREENCHECK_CACHE"):
+        return Path(chosen).resolve()
     from platformdirs import user_cache_path
 
-    return Path(os.environ.get("GREENCHECK_CACHE") or user_cache_path("greencheck-grade")).resolve()
+    return user_cache_path("greencheck-grade").resolve()
 
 
 @cache
@@ -51,3 +57,41 @@ def remember(key: str, run: SuiteRun) -> None:
             cache_folder().mkdir(mode=0o700, parents=True, exist_ok=True)
             (cache_folder() / "runs").mkdir(exist_ok=True)
             write_atomically(cache_folder() / "runs" / key, msgspec.json.encode(run))
+
+
+def size_of(folder: Path) -> int:
+    files = (os.path.join(above, name) for above, _, names in os.walk(folder) for name in names)
+    return sum(os.lstat(file).st_size for file in files)
+
+
+def entries() -> list[tuple[float, int, Path]]:
+    """When each result or install was last used, its size, and its file; the newest first."""
+    found = []
+    for path in (*cache_folder().glob("runs/*"), *cache_folder().glob("setups/*.json")):
+        with contextlib.suppress(OSError, ValueError, KeyError):
+            size = json.loads(path.read_bytes())["bytes"] if path.suffix == ".json" else path.stat().st_size
+            found.append((path.stat().st_mtime, size, path))
+    return sorted(found, reverse=True)
+
+
+def prune(bound: int = MAX_BYTES, spare_seconds: float = SECONDS_IN_USE) -> None:
+    """Drop what was used longest ago until the rest fits. An install that may be in use is spared."""
+    total = 0
+    for used, size, path in entries():
+        total += size
+        if total > bound and (path.suffix != ".json" or time.time() - used > spare_seconds):
+            path.unlink(missing_ok=True)
+            remove_folder(path.with_suffix(""))
+
+
+def prune_hourly() -> None:
+    stamp = cache_folder() / "pruned"
+    with contextlib.suppress(OSError):
+        if not stamp.exists() or time.time() - stamp.stat().st_mtime > 3600:
+            stamp.touch()
+            prune()
+
+
+def clear() -> None:
+    for name in ("runs", "setups"):
+        remove_folder(cache_folder() / name)

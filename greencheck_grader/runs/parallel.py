@@ -12,7 +12,7 @@ Result = TypeVar("Result")
 
 
 def in_parallel(work: Callable[[Item], Result], items: Iterable[Item], jobs: int) -> Iterator[Result]:
-    """Like `map`. Items are drawn only a little ahead of the results, so they can be built lazily."""
+    """Like `map`. An iterator's items are drawn only a little ahead of the results, so they can be built lazily."""
     if jobs <= 1:
         yield from map(work, items)
         return
@@ -21,7 +21,7 @@ def in_parallel(work: Callable[[Item], Result], items: Iterable[Item], jobs: int
     try:
         for item in items:
             pending.append(pool.submit(work, item))
-            if len(pending) > 4 * jobs:
+            if len(pending) > 4 * jobs and not isinstance(items, list):
                 yield pending.popleft().result()
         while pending:
             yield pending.popleft().result()

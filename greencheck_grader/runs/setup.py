@@ -9,11 +9,11 @@ from pathlib import Path
 import msgspec
 
 from greencheck_grader.errors import GraderError, LabError
-from greencheck_grader.files import write_atomically
+from greencheck_grader.files import remove_folder, write_atomically
 from greencheck_grader.once import Memo
 from greencheck_grader.runs import setup_environment
-from greencheck_grader.runs.bench import Bench, furnish, remove_folder
-from greencheck_grader.runs.cache import cache_folder, key_for
+from greencheck_grader.runs.bench import Bench, furnish
+from greencheck_grader.runs.cache import cache_folder, key_for, prune, size_of
 from greencheck_grader.runs.process import Finished
 from greencheck_grader.runs.reports import read_capped
 from greencheck_grader.trees.manifests import NODE_LOCKS, OTHER_MANIFESTS, PACKAGE
@@ -56,7 +56,12 @@ class Setup:
 
     def installed(self, manifests: Tree) -> Installed:
         """The starter's setup, with a student's changed manifests laid over the starter."""
-        return self._installed.get(manifests.id, lambda: self._install(manifests))
+        installed = self._installed.get(manifests.id, lambda: self._install(manifests))
+        try:
+            os.utime(installed.folder.with_suffix(".json"))  # in use: not to be pruned
+        except FileNotFoundError:
+            return installed if installed.failure else self._install(manifests)
+        return installed
 
     def run_in(self, folder: Path, trusted: bool) -> Finished:
         """Run the command on the tree in `folder`. `trusted` says that all of the tree is the instructor's."""
@@ -85,7 +90,12 @@ class Setup:
         from filelock import FileLock
 
         tree = self._starter.changed(manifests)
-        key = key_for(self.command, tree.id, self._workdir, self._env, self._bench.toolchain.fingerprint)
+        # npm looks upward for its manifest, so the labs of one repository can share an install.
+        upward = re.fullmatch(r"npm (ci|i|install)( --[\w-]+)*", self.command) and PACKAGE not in tree.under(
+            self._workdir
+        )
+        where = os.path.dirname(self._workdir) if upward else self._workdir
+        key = key_for(self.command, tree.id, where, self._env, self._bench.toolchain.fingerprint)
         folder, record = cache_folder() / "setups" / key, cache_folder() / "setups" / f"{key}.json"
         cache_folder().mkdir(mode=0o700, parents=True, exist_ok=True)
         with FileLock(folder.with_suffix(".lock")):
@@ -100,9 +110,10 @@ class Setup:
                     remove_folder(folder)
                     return Installed(folder, [], done if manifests else self._require(done))
                 remove_folder(folder / "home/.npm")
-                write_atomically(record, msgspec.json.encode(_products(tree, folder)))
-            record.touch()
-            return Installed(folder, msgspec.json.decode(record.read_bytes()))
+                made = {"products": _products(tree, folder), "bytes": size_of(folder)}
+                write_atomically(record, msgspec.json.encode(made))
+                prune()
+            return Installed(folder, msgspec.json.decode(record.read_bytes())["products"])
 
     def _afresh(self, tree: Tree, folder: Path, trusted: bool) -> Finished:
         remove_folder(folder)

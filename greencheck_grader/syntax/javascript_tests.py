@@ -47,6 +47,7 @@ def _block(call: SgNode, path: tuple[str, ...]) -> Block | None:
         line=line_of(call),
         span=span(call),
         removal=replacing(call, "void 0"),
+        emptying=replacing(body, "() => {}"),
         is_suite=is_suite,
         switch_on=switch_on,
         off_mark=mark,

@@ -54,6 +54,7 @@ class Block:
     line: int
     span: tuple[int, int]
     removal: Edit
+    emptying: Edit  # leaves a test that checks nothing
     is_suite: bool = False
     switch_on: tuple[Edit, ...] = ()  # there are some if the block is switched off
     off_mark: str = ""  # how it is switched off, such as "xtest"

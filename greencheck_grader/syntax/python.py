@@ -51,6 +51,7 @@ def _blocks(parent: SgNode, path: tuple[str, ...], text: str) -> Iterator[Block]
             line=line_of(node),
             span=span(whole),
             removal=Edit(*span(whole), "pass"),
+            emptying=Edit(*span(body), "pass"),
             is_suite=is_suite,
             switch_on=tuple(switch_on),
             off_mark="skip" if switch_on else "",

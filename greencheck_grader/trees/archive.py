@@ -15,10 +15,10 @@ MAX_UNPACKED_BYTES = 2**30
 _UTF8_NAME = 0x800
 
 
-def unpack(archive: Path, folder: Path) -> None:
+def unpack(archive: Path, folder: Path, max_bytes: int = MAX_UNPACKED_BYTES) -> None:
     try:
         with zipfile.ZipFile(archive) as zipped:
-            _unpack(zipped, folder, archive.name)
+            _unpack(zipped, folder, archive.name, max_bytes)
     except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError, OSError) as error:
         cause = error.strerror if isinstance(error, OSError) and error.strerror else error
         raise GraderError(
@@ -35,7 +35,7 @@ def _parts(entry: zipfile.ZipInfo) -> list[str]:
     return [part for part in name.replace("\\", "/").split("/") if part not in ("", ".")]
 
 
-def _unpack(zipped: zipfile.ZipFile, folder: Path, name: str) -> None:
+def _unpack(zipped: zipfile.ZipFile, folder: Path, name: str, max_bytes: int) -> None:
     entries = [
         (entry, parts)
         for entry in zipped.infolist()[:MAX_ENTRIES]
@@ -43,9 +43,9 @@ def _unpack(zipped: zipfile.ZipFile, folder: Path, name: str) -> None:
         and not entry.filename.endswith(("/", "\\"))
         and not any(part != ".git" and is_litter(part) for part in parts)
     ]
-    if len(zipped.infolist()) > MAX_ENTRIES or sum(e.file_size for e, _ in entries) > MAX_UNPACKED_BYTES:
+    if len(zipped.infolist()) > MAX_ENTRIES or sum(e.file_size for e, _ in entries) > max_bytes:
         raise GraderError(
-            f"{name} is over the limit of {MAX_ENTRIES:,} entries or {MAX_UNPACKED_BYTES >> 20:,} MB unpacked.",
+            f"{name} is over the limit of {MAX_ENTRIES:,} entries or {max_bytes >> 20:,} MB unpacked.",
             "Zip only the files that the lab needs.",
         )
     links = []

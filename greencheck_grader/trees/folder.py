@@ -3,7 +3,7 @@
 import os
 import stat
 import unicodedata
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from pathlib import Path
 
 from greencheck_grader.errors import GraderError
@@ -40,6 +40,12 @@ def read_folder(root: Path, what: str, ignored: Collection[str] = (), keep: Coll
             f"{what} cannot be read: {name}: {error.strerror}.", "Check its permissions."
         ) from None
     return without_escaping_links(files)
+
+
+def read_files(paths: Mapping[str, Path]) -> Tree:
+    """Loose files, under the names given."""
+    wanted = worth_reading({name: path.stat().st_size for name, path in paths.items()}, (), "The submission")
+    return Tree({name: File(paths[name].read_bytes()) for name in wanted if paths[name].is_file()})
 
 
 def _read(path: Path, mode: int) -> File:

@@ -12,6 +12,7 @@ from greencheck_grader.trees.git import GitFailed, OwnRepository, run_git
 from greencheck_grader.trees.litter import without_escaping_links, worth_reading
 from greencheck_grader.trees.tree import EXECUTABLE, LINK, REGULAR, File, Tree, object_id
 
+URL = re.compile(r"(https?|ssh|git|file)://|[\w.-]+@[\w.-]+:")
 _FORMATS = re.compile(rb"(?im)^\s*(objectformat|refstorage)\s*=\s*(sha1|sha256|files|reftable)\s*$")
 
 
@@ -29,6 +30,15 @@ def git_folder(root: Path) -> Path | None:
     if (folder / "HEAD").is_file():
         return folder
     return root if (root / "HEAD").is_file() and (root / "objects").is_dir() else None
+
+
+def clone(url: str, scratch: Path) -> Path:
+    """A bare clone. This alone uses the user's git settings, for their credentials and proxies."""
+    folder = tempfile.mkdtemp(dir=scratch)
+    env = {"GIT_ALLOW_PROTOCOL": "https:http:ssh:git:file"}
+    options = ("--quiet", "--bare", "--no-local", "--template=")
+    run_git("clone", *options, "--", url, folder, cwd=scratch, env=env, guarded=True)
+    return Path(folder)
 
 
 class History:
@@ -55,15 +65,6 @@ class History:
     def at(cls, root: Path, scratch: Path) -> "History | None":
         folder = git_folder(root)
         return cls(folder, scratch) if folder else None
-
-    @classmethod
-    def fetched(cls, url: str, scratch: Path) -> "History":
-        """Clone a URL. This alone uses the user's git settings, for their credentials and proxies."""
-        clone = Path(tempfile.mkdtemp(dir=scratch))
-        env = {"GIT_ALLOW_PROTOCOL": "https:http:ssh:git:file"}
-        options = ("--quiet", "--bare", "--no-local", "--template=")
-        run_git("clone", *options, "--", url, str(clone), cwd=scratch, env=env, guarded=True)
-        return cls(clone, scratch)
 
     def _git(self, *arguments: str, worktree: Path | None = None, stdin: bytes = b"") -> bytes:
         return self._repository.git(*arguments, worktree=worktree, stdin=stdin, guarded=True)

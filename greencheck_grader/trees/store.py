@@ -8,6 +8,8 @@ from pathlib import Path
 from greencheck_grader.trees.git import OwnRepository
 from greencheck_grader.trees.tree import Tree, object_id
 
+MAX_DIFF_BYTES = 100_000
+
 
 class Store:
     def __init__(self, folder: Path) -> None:
@@ -24,7 +26,7 @@ class Store:
 
     def lines_changed(self, before: Tree, after: Tree) -> dict[str, int]:
         """Lines added plus removed, by file. A move costs only its edits, and line ends cost nothing."""
-        options = ("-r", "-z", "--numstat", "--find-renames", "--ignore-cr-at-eol", "--text")
+        options = ("-r", "-z", "--numstat", "--find-renames", "--ignore-cr-at-eol")
         listing = self._repository.git("diff-tree", *options, self._add(before), self._add(after))
         fields = iter(os.fsdecode(listing).split("\0")[:-1])
         counts = {}
@@ -35,6 +37,13 @@ class Store:
             if added != "-":
                 counts[path] = int(added) + int(removed)
         return counts
+
+    def diff(self, before: Tree, after: Tree) -> str:
+        """A unified diff for a person to read, so large files and long diffs are left out."""
+        small = [path for path in before.differences(after) if len(after.data(path) or b"") <= MAX_DIFF_BYTES]
+        trees = (self._add(tree.only(set(small).__contains__)) for tree in (before, after))
+        patch = self._repository.git("diff-tree", "-r", "-p", "--find-renames", *trees)
+        return patch[:MAX_DIFF_BYTES].decode(errors="replace") + "\n[cut]\n" * (len(patch) > MAX_DIFF_BYTES)
 
     def _add(self, tree: Tree) -> str:
         with self._lock:
