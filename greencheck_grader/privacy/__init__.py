@@ -1,0 +1,1 @@
+"""Publishing records without the names, addresses and paths in them."""
