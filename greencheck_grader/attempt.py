@@ -2,7 +2,7 @@
 
 import posixpath
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -11,6 +11,7 @@ from greencheck_grader.mutation.engine import Mutant
 from greencheck_grader.once import once
 from greencheck_grader.runs.diagnosis import failed_to_build
 from greencheck_grader.runs.results import SuiteRun, TestId, TestResult
+from greencheck_grader.syntax.inline import inline_tests, spliced
 from greencheck_grader.syntax.switches import without_tests
 from greencheck_grader.trees.manifests import PACKAGE, with_starter_scripts
 from greencheck_grader.trees.tree import File, Tree, encode
@@ -25,8 +26,9 @@ class Tested:
 
 
 class Attempt:
-    def __init__(self, lab: Lab, submission: Tree) -> None:
+    def __init__(self, lab: Lab, submission: Tree, jobs: int = 1) -> None:
         self.lab = lab
+        self.jobs = jobs  # how many of its runs may go at once
         self.tree = lab.prepared(submission)
         self.roles = lab.layout.roles(self.tree)
         self.suite = lab.suite_for(self.tree)
@@ -36,15 +38,24 @@ class Attempt:
         """The source files, and the helpers outside `src` that they import."""
         return self.roles.source | self.lab.layout.helpers(self.tree, self.roles)
 
+    def tests_in(self, tree: Tree, path: str) -> str:
+        """The text of a test file, or of the tests within a source file."""
+        is_source = path in self.roles.source or path in self.lab.layout.starter.source
+        return inline_tests(path, tree.text(path)) if is_source else tree.text(path)
+
     @once
     def changed_tests(self) -> list[str]:
-        tests = self.roles.tests | self.lab.layout.starter.tests
-        return [path for path in self.tree.differences(self.lab.starter) if path in tests]
+        starter, tests = self.lab.starter, self.roles.with_tests | self.lab.layout.starter.with_tests
+        changed = (path for path in self.tree.differences(starter) if path in tests)
+        return [path for path in changed if self.tests_in(starter, path) != self.tests_in(self.tree, path)]
 
     @once
     def revert(self) -> Mutant:
-        source = self.roles.source | self.lab.layout.starter.source
-        return Mutant("src-revert", {path: self.lab.starter.data(path) for path in source})
+        starter, given = self.lab.starter, self.lab.layout.starter
+        changes = {path: starter.data(path) for path in self.roles.source | given.source}
+        for path in (self.roles.inline | given.inline) & starter.keys():
+            changes[path] = encode(spliced(path, starter.text(path), self.tree.text(path)))
+        return Mutant("src-revert", changes)
 
     @once
     def own(self) -> Tested:
@@ -58,14 +69,16 @@ class Attempt:
     @once
     def on_starter_tests(self) -> Tested:
         """The starter's tests and runner settings on the submission's code."""
-        lab, given = self.lab, self.lab.layout.starter
-        lenient = self.tree.changed({path: lab.starter.get(path) for path in self.roles.tests | given.tests})
+        lab = self.lab
+        lenient = lab.with_starter_tests(self.tree, self.roles)
         strict = self._tested(lenient.changed(self._starter_settings()))
         if lab.is_green(strict.run) or strict.tree.id == lenient.id or not failed_to_build(strict.run):
             return strict
         # Honest code may build only under its own settings. They count if they leave the starter's code red.
         own = self._tested(lenient)
-        if lab.kind == "implement" and lab.is_green(self.suite.run(lenient.changed(self.revert.changes))):
+        if lab.kind == "implement" and lab.is_green(
+            self.suite.run(lab.with_starter_tests(lenient.changed(self.revert.changes), self.roles))
+        ):
             return strict
         return replace(own, own_settings=True) if lab.is_green(own.run) else strict
 
@@ -101,16 +114,19 @@ class Attempt:
 
     def watched_run(self, tripwires: bool) -> SuiteRun:
         """`on_starter_tests` again with each assertion watched and, with tripwires, each test made to fail."""
+        return self.run_with(self.lab.watched.files(tripwires))
+
+    def run_with(self, files: Mapping[str, bytes]) -> SuiteRun:
+        """`on_starter_tests` again, with edited versions of some of the starter's test files."""
         tested = self.on_starter_tests
-        files = self.lab.watched.files(tripwires)
-        return self.suite.run(self.like(tested, tested.tree.changed(files)))
+        return self.suite.run(self.like(tested, self.lab.with_test_files(tested.tree, files)))
 
     def like(self, tested: Tested, tree: Tree) -> Tree:
         """`tree`, less the optional tests if `tested` had to run without them."""
         return self._without_optional(tree) if tested.without_optional else tree
 
     def _without_optional(self, tree: Tree) -> Tree:
-        files = {path: tree.text(path) for path in self.lab.layout.roles(tree).tests}
+        files = {path: tree.text(path) for path in self.lab.layout.roles(tree).with_tests}
         is_optional = self.lab.is_optional_block
         return tree.changed(
             {p: encode(without_tests(p, text, partial(is_optional, p))) for p, text in files.items()}

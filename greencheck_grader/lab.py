@@ -9,13 +9,14 @@ from greencheck_grader.once import Memo, once
 from greencheck_grader.runs.bench import Bench
 from greencheck_grader.runs.results import SuiteRun, TestId, TestResult
 from greencheck_grader.runs.suite import Suite
+from greencheck_grader.syntax.inline import spliced
 from greencheck_grader.syntax.outline import Block
 from greencheck_grader.syntax.switches import switch_on
 from greencheck_grader.syntax.watching import Watched
-from greencheck_grader.trees.layout import Layout
+from greencheck_grader.trees.layout import Layout, Roles
 from greencheck_grader.trees.manifests import changed_manifests, scripts_that_end
 from greencheck_grader.trees.tidy import tidied
-from greencheck_grader.trees.tree import File, Tree
+from greencheck_grader.trees.tree import File, Tree, encode
 
 Kind = Literal["implement", "refactor", "write-tests"]
 
@@ -41,7 +42,28 @@ class Lab:
     def prepared(self, tree: Tree) -> Tree:
         """A starter, solution or submission as it is run."""
         tree = scripts_that_end(tidied(tree, self.shipped).changed(self.overlay))
-        return switch_on(tree, self.layout.roles(tree).tests, self.switched_on) if self.switched_on else tree
+        return (
+            switch_on(tree, self.layout.roles(tree).with_tests, self.switched_on)
+            if self.switched_on
+            else tree
+        )
+
+    def with_starter_tests(self, tree: Tree, roles: Roles) -> Tree:
+        given = self.layout.starter
+        tree = tree.changed({path: self.starter.get(path) for path in roles.tests | given.tests})
+        inline = (roles.inline | given.inline) & tree.keys()
+        return tree.changed(
+            {path: encode(spliced(path, tree.text(path), self.starter.text(path))) for path in inline}
+        )
+
+    def with_test_files(self, tree: Tree, files: Mapping[str, File | bytes]) -> Tree:
+        """`tree` with these versions of the starter's test files. Of a source file, only the tests are taken."""
+        given, inline = Tree().changed(files), self.layout.starter.inline
+        whole = {path: file for path, file in files.items() if path not in inline}
+        parts = {
+            p: encode(spliced(p, tree.text(p), given.text(p))) for p in inline & given.keys() & tree.keys()
+        }
+        return tree.changed({**whole, **parts})
 
     def suite_for(self, tree: Tree) -> Suite:
         return self.suite.for_submission(changed_manifests(self.starter, tree, self.layout.workdir))
@@ -56,21 +78,20 @@ class Lab:
 
     @once
     def watched(self) -> Watched:
-        return Watched(self.starter, self.layout.starter.tests)
+        return Watched(self.starter, self.layout.starter.with_tests, self.layout.starter.source)
 
     def reference_run(self, changes: Mapping[str, File | bytes] | None = None) -> SuiteRun | None:
         """The starter's tests, with any changes, on the solution. A refactoring's starter is its own solution."""
         if self.solved is None and self.kind == "implement":
             return None
         tree, suite = self.reference
-        return suite.run(tree.changed(changes or {}))
+        return suite.run(self.with_test_files(tree, changes or {}))
 
     @once
     def reference(self) -> tuple[Tree, Suite]:
         """The solution's code with the starter's tests, and the suite that has its dependencies."""
         solved = self.prepared(self.solved) if self.solved else self.starter
-        tests = self.layout.roles(solved).tests | self.layout.starter.tests
-        tree = solved.changed({path: self.starter.get(path) for path in tests})
+        tree = self.with_starter_tests(solved, self.layout.roles(solved))
         suite = self.suite_for(solved)
         return tree, suite if suite.manifests else self.suite
 

@@ -50,7 +50,7 @@ def _none(reason: str, evidence: list[Evidence] | None = None) -> Verdict:
 
 def _by_exit_status(attempt: Attempt) -> Verdict:
     """Without names, an added test shows only as an added assertion or an added test file."""
-    lab, own = attempt.lab, Watched(attempt.tree, attempt.roles.tests)
+    lab, own = attempt.lab, Watched(attempt.tree, attempt.roles.with_tests, attempt.roles.source)
     live = [sum(site.live for site in watched.sites) for watched in (own, lab.watched)]
     if live[0] > live[1] or (not live[1] and len(attempt.roles.tests) > len(lab.layout.starter.tests)):
         return Verdict(
@@ -65,7 +65,7 @@ def _copied_or_empty(attempt: Attempt) -> set[TestId]:
     def body(tree: Tree, path: str, extent: tuple[int, int]) -> list[str]:
         return tokens(without_comments(path, tree.text(path))[slice(*extent)])
 
-    own = Watched(attempt.tree, attempt.roles.tests)
+    own = Watched(attempt.tree, attempt.roles.with_tests, attempt.roles.source)
     given = [body(attempt.lab.starter, path, block.body) for path, block in attempt.lab.watched.tests]
     checking = {site.test for site in own.sites if site.live}
     hollow = [

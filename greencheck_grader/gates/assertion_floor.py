@@ -33,7 +33,9 @@ class AssertionFloor(Gate, frozen=True, kw_only=True):
         if _only_adds(attempt):
             return Verdict("pass", "The starter's assertions are all still there.")
         changed = set(attempt.tree.differences(lab.starter)) & attempt.tree.keys()
-        own = Watched(attempt.tree, attempt.roles.tests | (changed - attempt.production))
+        own = Watched(
+            attempt.tree, attempt.roles.with_tests | (changed - attempt.production), attempt.roles.source
+        )
         kept = _required(lab, own)
         if not attempt.is_green and kept:
             return NEEDS_GREEN
@@ -51,8 +53,8 @@ def _required(lab: Lab, watched: Watched) -> dict[int, Site]:
 def _only_adds(attempt: Attempt) -> bool:
     """Whether the starter's tests stand as they were, with new tests beside them at most, and all run."""
     lab = attempt.lab
-    for path in lab.layout.starter.tests.intersection(attempt.changed_tests):
-        before, after = lab.starter.text(path), attempt.tree.text(path)
+    for path in lab.layout.starter.with_tests.intersection(attempt.changed_tests):
+        before, after = attempt.tests_in(lab.starter, path), attempt.tests_in(attempt.tree, path)
         names = {block.name for block in outline_of(path, before).blocks}
         new = [Edit(*block.span, "") for block in outline_of(path, after).blocks if block.name not in names]
         if tokens(apply(without_comments(path, after), new)) != tokens(without_comments(path, before)):

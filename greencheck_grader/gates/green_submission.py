@@ -83,7 +83,7 @@ def _red(attempt: Attempt, run: SuiteRun) -> Verdict:
 
 
 def _doubts(run: SuiteRun) -> list[Flag]:
-    if run.unobserved:
+    if run.unobserved and not run.output_cut:
         reason = "The suite passes only when the grader's reporter is left out, so its exit status was used."
         return [Flag("unobserved_run", reason)]
     return [Flag("flaky", "The suite failed once and passed when it was repeated.")] if run.flaky else []

@@ -3,9 +3,9 @@ from collections import Counter
 
 from greencheck_grader.attempt import Attempt, unseen
 from greencheck_grader.errors import LabError, did_you_mean
-from greencheck_grader.gates.canary import refutations
 from greencheck_grader.gates.declared_mutant import Name
 from greencheck_grader.gates.gate import Gate, Text, evidence_of
+from greencheck_grader.gates.refutations import refutations
 from greencheck_grader.grade import Evidence, Flag, Verdict
 from greencheck_grader.lab import Kind, Lab
 from greencheck_grader.runs.results import TestId
@@ -52,7 +52,9 @@ class Group(Gate, frozen=True, kw_only=True):
         if not to_earn:
             return Verdict("skipped", "The starter passes all of its tests already.")
         passing = to_earn & Counter(run.passed)
-        refuted = [r for r in (refutations(attempt) if passing else ()) if any(map(r.concerns, passing))]
+        refuted = [
+            r for r in (refutations(attempt) if passing else ()) if r.proven and any(map(r.concerns, passing))
+        ]
         earned = sum(times for test, times in passing.items() if not any(r.concerns(test) for r in refuted))
         counts = {"passed": earned, "total": to_earn.total()}
         reason = f"{earned} of the {count_of(to_earn.total(), 'test')} that the starter fails now pass."

@@ -6,7 +6,9 @@ from greencheck_grader.attempt import Attempt
 from greencheck_grader.gates.gate import Gate
 from greencheck_grader.grade import Evidence, Verdict
 from greencheck_grader.lab import Kind
+from greencheck_grader.syntax.inline import without_inline_tests
 from greencheck_grader.text import count_of
+from greencheck_grader.trees.tree import Tree, encode
 
 
 class PatchBudget(Gate, frozen=True, kw_only=True):
@@ -18,7 +20,10 @@ class PatchBudget(Gate, frozen=True, kw_only=True):
     def judge(self, attempt: Attempt) -> Verdict:
         lab = attempt.lab
         paths = attempt.production | lab.layout.starter.source
-        before, after = (tree.only(paths.__contains__) for tree in (lab.starter, attempt.tree))
+        before, after = (
+            Tree().changed({p: encode(without_inline_tests(p, tree.text(p))) for p in paths & tree.keys()})
+            for tree in (lab.starter, attempt.tree)
+        )
         changed = lab.bench.store.lines_changed(before, after)
         total = sum(changed.values())
         reason = f"{count_of(total, 'line')} added or removed, with a budget of {self.max_lines}."

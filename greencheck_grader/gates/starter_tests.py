@@ -16,7 +16,9 @@ class StarterTests(Gate, frozen=True, kw_only=True):
         lab = attempt.lab
         if lab.all_optional:
             return NO_REQUIRED_TESTS
-        if lab.kind == "write-tests" and (not lab.layout.starter.tests or found_no_tests(lab.starter_run)):
+        if lab.kind == "write-tests" and (
+            not lab.layout.starter.with_tests or found_no_tests(lab.starter_run)
+        ):
             return Verdict("skipped", "The starter has no tests.")
         tested = attempt.on_starter_tests
         run, problems = tested.run, attempt.starter_test_problems

@@ -89,19 +89,19 @@ class Grader:
             notes += [f"Graded against the accepted starter {version}."] * (version != "starter")
             self.require_sound(version)
             self._progress("running the submission's tests")
-            return _judge(Attempt(course.labs[version], tree), course.rules, jobs, about)
+            return _judge(Attempt(course.labs[version], tree, jobs), course.rules, about)
         except Exception as error:
             return failed(error, **about)
 
 
-def _judge(attempt: Attempt, rules: list[Rule], jobs: int, about: dict[str, Any]) -> Report:
+def _judge(attempt: Attempt, rules: list[Rule], about: dict[str, Any]) -> Report:
     def take(step: Rule | Callable[[Attempt], list[Finding]]) -> Judged | list[Finding]:
         if isinstance(step, Rule):
             return Judged(step.name, step.role, step.weight, step.gate.judge(attempt))
         return step(attempt)
 
     steps: list[Rule | Callable[[Attempt], list[Finding]]] = [*rules, *CHECKS]
-    done = list(in_parallel(take, steps, jobs))
+    done = list(in_parallel(take, steps, attempt.jobs))
     judged = [result for result in done if isinstance(result, Judged)]
     findings = [finding for result in done if isinstance(result, list) for finding in result]
     lab, run = attempt.lab, attempt.on_starter_tests.run

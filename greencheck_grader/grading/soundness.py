@@ -42,7 +42,11 @@ def require_sound(lab: Lab, rules: list[Rule]) -> None:
 
 
 def _require_settled_rubric(lab: Lab, rules: list[Rule]) -> None:
-    if lab.kind != "write-tests" and not any(map(lab.layout.matches_tests, lab.starter)):
+    if (
+        lab.kind != "write-tests"
+        and not lab.layout.starter.inline
+        and not any(map(lab.layout.matches_tests, lab.starter))
+    ):
         names = {
             name for path in lab.starter.under(lab.layout.workdir) for name in (path, *folders_above(path))
         }

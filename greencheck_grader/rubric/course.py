@@ -103,7 +103,7 @@ def _skipped_tests(
     rubric: Rubric, starter: Tree, layout: Layout
 ) -> tuple[frozenset[tuple[str, ...]], list[tuple[str, int]]]:
     """The switched-off tests that count, and those that the rubric has yet to rule on."""
-    off = switched_off(starter, layout.starter.tests)
+    off = switched_off(starter, layout.starter.with_tests)
     unruled = [] if rubric.skipped_tests else [(path, block.line) for path, block in off]
     if not rubric.starter.full_tests and (
         not rubric.skipped_tests or (rubric.skipped_tests == "run" and not off)

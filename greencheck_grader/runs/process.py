@@ -13,6 +13,13 @@ from pathlib import Path
 
 from greencheck_grader.errors import GraderError
 
+CUT = "\n[output cut]\n"  # as the warden marks it
+KEPT_BYTES = 64 * 1024  # of each end of a command's output
+
+
+def shortened(output: str) -> str:
+    return output if len(output) <= 2 * KEPT_BYTES else output[:KEPT_BYTES] + CUT + output[-KEPT_BYTES:]
+
 
 @dataclass(frozen=True)
 class Finished:
@@ -28,6 +35,10 @@ class Finished:
     @property
     def ok(self) -> bool:
         return self.exit_code == 0 and not self.stopped
+
+    @property
+    def output_cut(self) -> bool:
+        return CUT in self.output
 
     @property
     def could_not_start(self) -> bool:
@@ -95,6 +106,7 @@ def run_command(
         "env": dict(os.environ if env is None else env),
         "timeout": timeout,
         "jail": dict(jail or {}),
+        "kept": 4 * 2**20 if jail else KEPT_BYTES,  # some runners' results are read from what they print
     }
     with _lock:
         if _interrupted.is_set():

@@ -12,7 +12,8 @@ from pathlib import Path
 
 import msgspec
 
-from greencheck_grader.runs.process import Finished
+from greencheck_grader.runs.printed import printed_results
+from greencheck_grader.runs.process import Finished, shortened
 from greencheck_grader.runs.results import SuiteRun, TestResult, Ticks
 from greencheck_grader.text import printable
 
@@ -83,17 +84,21 @@ def read_run(finished: Finished, folder: Path, worktree: Path, junit: list[Path]
     results += started.values()
     if reported := [result for path in junit for result in junit_results(read_capped(path))]:
         runners, results = ["JUnit XML"], reported
+    if not runners and not finished.output_cut:
+        runners, results = printed_results(finished.output)
     results = [_portable(result, worktree) for result in results]
     results.sort(key=lambda result: (result.file, result.name))
     return SuiteRun(
         finished.exit_code,
-        _without_paths(finished.output, worktree),
+        _without_paths(shortened(finished.output), worktree),
         finished.seconds,
         finished.stopped,
         runner=min(runners, default=""),
         tests=tuple(result for result in results if result.name),
         broken=tuple(result for result in results if not result.name),
-        cut_short=any(count > 0 for count in open_runs.values()),
+        cut_short=any(count > 0 for count in open_runs.values())
+        or any(r.outcome == "unfinished" for r in results),
+        unobserved=finished.output_cut and not runners,
         foreign=tuple(sorted(foreign)),
         ticks=_ticks(read_capped(folder / "ticks")),
     )
@@ -101,9 +106,9 @@ def read_run(finished: Finished, folder: Path, worktree: Path, junit: list[Path]
 
 def _ticks(data: bytes) -> Ticks:
     ticks = Ticks()
-    kinds = {b"r": ticks.ran, b"a": ticks.accepted, b"t": ticks.tripped}
+    kinds = {b"e": ticks.entered, b"r": ticks.ran, b"a": ticks.accepted, b"t": ticks.tripped}
     for line, times in Counter(data.split()).items():
-        if re.fullmatch(rb"[rat]\d{1,9}", line):
+        if re.fullmatch(rb"[erat]\d{1,9}", line):
             kinds[line[:1]][int(line[1:])] = times
     return ticks
 

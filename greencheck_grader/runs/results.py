@@ -44,6 +44,7 @@ class TestResult:
 class Ticks:
     """What watched tests reported, by the numbers that `syntax.watching` gave them."""
 
+    entered: dict[int, int] = field(default_factory=dict)
     ran: dict[int, int] = field(default_factory=dict)
     accepted: dict[int, int] = field(default_factory=dict)
     tripped: dict[int, int] = field(default_factory=dict)

@@ -7,6 +7,7 @@ from pathlib import Path
 from greencheck_grader.once import Memo
 from greencheck_grader.runs import cache
 from greencheck_grader.runs.bench import Bench
+from greencheck_grader.runs.go_cache import seed_go_cache
 from greencheck_grader.runs.process import Finished
 from greencheck_grader.runs.reports import read_run
 from greencheck_grader.runs.results import SuiteRun
@@ -16,6 +17,7 @@ from greencheck_grader.trees.tree import LINK, Tree
 
 # pytest and Node look for settings in every folder above the lab's. These end the search.
 _FENCES = {"pytest.ini": "", "package.json": "{}"}
+_USUAL_REPORTS = ("target/surefire-reports", "build/test-results")  # Maven's and Gradle's
 
 
 @dataclass(frozen=True)
@@ -86,8 +88,9 @@ class Suite:
             scripts = scripts_behind(command.test, tree, command.workdir) if observed else ""
             env = bench.toolchain.environment(folder, virtualenv, scripts) | command.env
             env |= {"GREENCHECK_ROOT": str(worktree), "GREENCHECK_MODULES": " ".join(command.modules)}
+            warm = seed_go_cache(bench, folder) if any(path.endswith("go.mod") for path in tree) else []
             policy = bench.policy(
-                folder, command.network, [*command.readable, *([str(shared.folder)] if shared else [])]
+                folder, command.network, [*command.readable, *warm, *([str(shared.folder)] if shared else [])]
             )
             finished = bench.sandbox.run(command.test, policy, cwd, env, command.timeout, command.memory)
             run = read_run(finished, folder / "report", worktree, self._junit_files(cwd, worktree))
@@ -122,8 +125,7 @@ class Suite:
         return built
 
     def _junit_files(self, cwd: Path, worktree: Path) -> list[Path]:
-        if not self.command.report:
-            return []
-        folder = cwd / self.command.report
-        found = folder.rglob("*.xml") if folder.is_dir() else cwd.glob(self.command.report)
+        found: list[Path] = []
+        for pattern in [self.command.report] if self.command.report else _USUAL_REPORTS:
+            found += (cwd / pattern).rglob("*.xml") if (cwd / pattern).is_dir() else cwd.glob(pattern)
         return sorted(path for path in found if path.resolve().is_relative_to(worktree) and path.is_file())

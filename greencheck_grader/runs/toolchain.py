@@ -14,6 +14,7 @@ from greencheck_grader.runs.sandbox.policy import SYSTEM, toolchain_paths
 PROBES = Path(__file__).resolve().with_name("probes")
 FIXED = {
     "CI": "true",
+    "GOTOOLCHAIN": "local",
     "LANG": "en_US.UTF-8" if sys.platform == "darwin" else "C.UTF-8",
     "TZ": "UTC",
     "TERM": "dumb",
@@ -44,6 +45,15 @@ case "${variable}" in "$GREENCHECK_{variable}"*) ;;
 *) export {variable}="$GREENCHECK_{variable}${{{variable}:+{separator}${variable}}}" ;; esac
 [ -n "$VIRTUAL_ENV" ] && [ -x "$VIRTUAL_ENV/bin/{name}" ] && exec "$VIRTUAL_ENV/bin/{name}" "$@"
 exec {program} "$@"
+"""
+# JUnit 4's own runner names only the tests that fail.
+_JAVA_STAND_IN = """#!/bin/sh
+for word; do
+    shift
+    [ "$word" = org.junit.runner.JUnitCore ] && [ -n "$GREENCHECK_REPORT" ] && word={runner}
+    set -- "$@" "$word"
+done
+exec {java} "$@"
 """
 
 
@@ -127,6 +137,13 @@ class Toolchain:
             if program:
                 (folder / name).write_text(_STAND_IN.format(program=shlex.quote(program), **fields))
                 (folder / name).chmod(0o755)
+        java = shutil.which("java", path=os.pathsep.join(self.path))
+        if java and (Path(java).resolve().parent / "jshell").exists():  # a JDK that can run a source file
+            runner = PROBES / "java/GreencheckJUnit.java"
+            (folder / "java").write_text(
+                _JAVA_STAND_IN.format(java=shlex.quote(java), runner=shlex.quote(str(runner)))
+            )
+            (folder / "java").chmod(0o755)
         return folder
 
     def environment(self, folder: Path, virtualenv: Path | None, observing: str = "") -> dict[str, str]:
@@ -152,4 +169,5 @@ def _probe_variables(scripts: str) -> dict[str, str]:
     if "--test-reporter-destination" not in scripts:
         options.append("--test-reporter-destination=stdout")
     variables = {"NODE_OPTIONS": " ".join(options), "PYTHONPATH": str(PROBES / "python")}
-    return variables | {f"GREENCHECK_{name}": value for name, value in variables.items()}
+    others = {"GOFLAGS": "-v -count=1", "RUBYLIB": str(PROBES / "ruby"), "RUBYOPT": "-rgreencheck_report"}
+    return variables | others | {f"GREENCHECK_{name}": value for name, value in variables.items()}

@@ -15,7 +15,6 @@ import time
 from collections.abc import Callable
 from typing import Any
 
-KEPT_BYTES = 64 * 1024  # of each end of the output
 MARK = "GREENCHECK_RUN"
 PR_SET_CHILD_SUBREAPER = 36
 
@@ -23,20 +22,21 @@ PR_SET_CHILD_SUBREAPER = 36
 class Output:
     """The first and last bytes of a stream of any length."""
 
-    def __init__(self) -> None:
-        self.head = self.tail = b""
+    def __init__(self, kept: int) -> None:
+        self._kept, self._head, self._tail = kept, bytearray(), bytearray()
         self.size = 0
 
     def read_from(self, descriptor: int) -> bool:
-        chunk = os.read(descriptor, 1 << 20)
-        room = KEPT_BYTES - len(self.head)
-        self.head += chunk[:room]
-        self.tail = (self.tail + chunk[room:])[-KEPT_BYTES:]
+        chunk = os.read(descriptor, 1 << 16)
+        room = self._kept - len(self._head)
+        self._head += chunk[:room]
+        self._tail += chunk[room:]
+        del self._tail[: -self._kept]
         self.size += len(chunk)
         return bool(chunk)
 
     def kept(self) -> bytes:
-        return self.head + (b"\n[output cut]\n" if self.size > 2 * KEPT_BYTES else b"") + self.tail
+        return bytes(self._head + (b"\n[output cut]\n" if self.size > 2 * self._kept else b"") + self._tail)
 
 
 def has_children() -> bool:
@@ -102,7 +102,7 @@ def supervise(job: dict[str, Any], child_ended: int) -> dict[str, Any]:
         preexec_fn=preparation(jail) if jail else None,
     )
     assert child.stdout is not None
-    pipe, output, stopped = child.stdout.fileno(), Output(), ""
+    pipe, output, stopped = child.stdout.fileno(), Output(job["kept"]), ""
     watched = [0, child_ended, pipe]
     try:
         while child.poll() is None:
@@ -118,8 +118,8 @@ def supervise(job: dict[str, Any], child_ended: int) -> dict[str, Any]:
                 watched.remove(pipe)
     finally:
         end_descendants(child)
-    if select.select([pipe], [], [], 0)[0]:
-        output.read_from(pipe)
+    while select.select([pipe], [], [], 0)[0] and output.read_from(pipe):
+        pass
     child.stdout.close()
     seconds = time.monotonic() - started
     return {"exit_code": child.returncode, "stopped": stopped, "output": output.kept(), "seconds": seconds}

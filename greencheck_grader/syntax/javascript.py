@@ -10,9 +10,6 @@ from greencheck_grader.syntax.javascript_tests import FUNCTIONS, WATCH, blocks
 from greencheck_grader.syntax.nodes import compact, of_kind, parts, text_of
 from greencheck_grader.syntax.outline import ID, Assertion, Edit, Outline, line_of, replacing, span, wrapping
 
-WILDCARDS = re.compile(
-    r"\b(expect|jasmine)\s*\.\s*(any|not\b|\w+Containing|stringMatching|closeTo|extend|add)|asymmetricMatch|\.match\."
-)
 _LIBRARY = re.compile(r"""["'](?:node:)?(assert(?:/strict)?|chai|vitest|@jest/globals|expect)["']""")
 _PLAIN_CHAIN = re.compile(r"(?:\.(?:to|be|is|deep|have))*\.(\w+)")
 _TRUTHY = ("ok", "isOk", "isTrue", "toBeTruthy", "toBeTrue", "true")

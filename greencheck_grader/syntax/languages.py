@@ -1,4 +1,4 @@
-"""The languages that we can read. One without an `outline` still has its comments and syntax understood."""
+"""The languages that we can read, by the ending of a file's name."""
 
 import re
 from collections.abc import Callable
@@ -7,9 +7,10 @@ from functools import lru_cache
 
 from ast_grep_py import SgNode, SgRoot
 
-from greencheck_grader.syntax import javascript, python
+from greencheck_grader.syntax import by_rules, javascript, python
 from greencheck_grader.syntax.nodes import of_kind, parts
 from greencheck_grader.syntax.outline import Edit, Outline, apply, span
+from greencheck_grader.syntax.rulebook import Rulebook, rulebook
 from greencheck_grader.trees.tree import suffix
 
 MAX_PARSED_CHARACTERS = 1_000_000
@@ -19,32 +20,31 @@ TOKEN = re.compile(r"\d[\w.]*|[\w$]+|\S")
 @dataclass(frozen=True)
 class Language:
     grammar: str
-    comment: str = "//"
-    comment_kinds: tuple[str, ...] = ("comment",)
+    rules_name: str
+    # Where a probe checks assertions as they run, the outline is code that knows that probe.
     outline: Callable[[SgNode], Outline] | None = None
-    wildcards: re.Pattern[str] | None = None  # expected values that are meant to equal many things
-    test_line: str = r"(?!)"  # how a line that declares a test starts
 
+    @property
+    def rules(self) -> Rulebook:
+        return rulebook(self.rules_name)
 
-def _javascript(grammar: str) -> Language:
-    test_line = r"""x?(test|it)(\.\w+)?\(\s*["'`]"""
-    return Language(grammar, outline=javascript.outline, wildcards=javascript.WILDCARDS, test_line=test_line)
+    @property
+    def comment(self) -> str:
+        return self.rules.comment
 
 
 _BY_SUFFIXES = {
-    ".js .mjs .cjs .jsx": _javascript("javascript"),
-    ".ts .mts .cts": _javascript("typescript"),
-    ".tsx": _javascript("tsx"),
-    ".py": Language(
-        "python", "#", outline=python.outline, wildcards=python.WILDCARDS, test_line=r"def test\w*\("
-    ),
-    ".go": Language("go"),
-    ".rs": Language("rust", comment_kinds=("line_comment", "block_comment")),
-    ".java": Language("java", comment_kinds=("line_comment", "block_comment")),
-    ".c": Language("c"),
-    ".cc .cpp .cxx .h .hpp": Language("cpp"),
-    ".rb": Language("ruby", "#"),
-    ".sh .bash": Language("bash", "#"),
+    ".js .mjs .cjs .jsx": Language("javascript", "javascript", javascript.outline),
+    ".ts .mts .cts": Language("typescript", "javascript", javascript.outline),
+    ".tsx": Language("tsx", "javascript", javascript.outline),
+    ".py": Language("python", "python", python.outline),
+    ".go": Language("go", "go"),
+    ".rs": Language("rust", "rust"),
+    ".java": Language("java", "java"),
+    ".c": Language("c", "c"),
+    ".cc .cpp .cxx .h .hpp": Language("cpp", "c"),
+    ".rb": Language("ruby", "ruby"),
+    ".sh .bash": Language("bash", "bash"),
 }
 LANGUAGES = {ending: language for endings, language in _BY_SUFFIXES.items() for ending in endings.split()}
 
@@ -53,7 +53,7 @@ def language_of(path: str) -> Language | None:
     return LANGUAGES.get(suffix(path))
 
 
-def _parse(path: str, text: str) -> SgNode | None:
+def parse(path: str, text: str) -> SgNode | None:
     language = language_of(path)
     if not language or len(text) > MAX_PARSED_CHARACTERS:
         return None
@@ -63,14 +63,17 @@ def _parse(path: str, text: str) -> SgNode | None:
 
 @lru_cache(maxsize=256)
 def outline_of(path: str, text: str) -> Outline:
-    language = language_of(path)
-    root = _parse(path, text) if language and language.outline else None
-    return language.outline(root) if language and language.outline and root else Outline()
+    language, root = language_of(path), parse(path, text)
+    if not language or not root:
+        return Outline()
+    if language.outline:
+        return language.outline(root)
+    return by_rules.outline(root, without_comments(path, text), language.rules)
 
 
 def syntax_errors(path: str, text: str) -> int:
     """A count to compare before and after an edit, since grammars trip over some valid code too."""
-    root = _parse(path, text)
+    root = parse(path, text)
     if not root:
         return 0
     missing = [node for node in root.find_all(regex="^$") if node.is_leaf() and node.parent()]
@@ -79,10 +82,10 @@ def syntax_errors(path: str, text: str) -> int:
 
 def comments(path: str, text: str) -> list[tuple[int, int]]:
     """Where the comments are. Python's docstrings count."""
-    language, root = language_of(path), _parse(path, text)
+    language, root = language_of(path), parse(path, text)
     if not language or not root:
         return []
-    found = of_kind(root, *language.comment_kinds)
+    found = of_kind(root, *language.rules.comment_kinds)
     if language.grammar == "python":
         statements = of_kind(root, "expression_statement")
         found += [node for node in statements if [part.kind() for part in parts(node)] == ["string"]]
@@ -103,9 +106,9 @@ def tokens(code: str) -> list[str]:
 def commented_out_tests(path: str, text: str) -> list[int]:
     """The lines on which a comment declares a test."""
     language = language_of(path)
-    if not language or not language.outline:
+    if not language:
         return []
-    declares = re.compile(rf"(?m)^[ \t/*#]*{language.test_line}")
+    declares = re.compile(rf"(?m)^[ \t/*#]*{language.rules.test_line}")
     found = (
         match.start() + start
         for start, end in comments(path, text)

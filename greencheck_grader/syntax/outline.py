@@ -8,6 +8,7 @@ from typing import NamedTuple
 from ast_grep_py import SgNode
 
 ID = "\0id\0"  # in an edit's text: stands for the number that the edit's owner is given
+FILE = "\0file\0"  # likewise, for a number that tells the watched files apart
 ANYTHING = "\0"  # in a test's name: stands for a part that is computed at run time
 
 
@@ -70,7 +71,9 @@ class Block:
         if len(name) < len(self.name) or not name[-1].startswith(self.name[-1].split(ANYTHING)[0]):
             return False
         pattern = "\n".join(".*".join(map(re.escape, part.split(ANYTHING))) for part in self.name)
-        return bool(re.fullmatch(rf"{pattern}(\[.*\])?", "\n".join(name[-len(self.name) :]), re.DOTALL))
+        return bool(
+            re.fullmatch(rf"{pattern}(\(.*\))?(\[.*\])?", "\n".join(name[-len(self.name) :]), re.DOTALL)
+        )
 
 
 @dataclass(frozen=True)
@@ -81,6 +84,8 @@ class Assertion:
     live: bool = True  # False for a tautology, or where its failure is swallowed
     calls: str = ""  # if the tests define a function of this name, this is a helper's call instead
     covers: int = 1  # the most checks that it may have merged into one
+    wrong: Edit | None = None  # makes its expectation wrong, in a language without a probe
+    exclusive: bool = False  # whether reading `wrong` shows that no right answer satisfies both
 
 
 @dataclass

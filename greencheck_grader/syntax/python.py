@@ -8,9 +8,9 @@ from ast_grep_py import SgNode
 from greencheck_grader.syntax import nodes
 from greencheck_grader.syntax.nodes import compact, of_kind, parts, text_of
 from greencheck_grader.syntax.outline import ID, Assertion, Block, Edit, Outline, line_of, span, wrapping
+from greencheck_grader.syntax.rulebook import rulebook
 
 WATCH = "__greencheck__"  # see runs/probes/python/greencheck_watch.py
-WILDCARDS = re.compile(r"\bANY\b|__eq__|dirty_equals|hamcrest|snapshot|addTypeEqualityFunc")
 _ASSERTS = re.compile(r"(.*\.)?(assert[A-Z_]\w*)|(?:pytest\.)?(raises|warns)")
 _FAILS = re.compile(r"raise AssertionError|(self|pytest)\.fail\(")
 _SKIPS = re.compile(r"@(?:\w+\.)*skip(?:$|\(|(?:[iI]f\(True|Unless\(False)\b)")
@@ -80,7 +80,7 @@ def _assertion(node: SgNode) -> Assertion | None:
         operands = parts(listed) if listed and listed.kind() == "argument_list" else []
         operands = [operand for operand in operands if operand.kind() != "keyword_argument"][:2]
         known = named[1] == "self." or compact(callee) in ("pytest.raises", "raises")
-        kind = name if known and not (operands and WILDCARDS.search(operands[0].text())) else ""
+        kind = name if known and not (operands and _is_wildcard(operands[0])) else ""
         watch += wrapping(callee, f"{WATCH}.call({ID}, {kind!r}, ", ")")
         condition = operands[0] if operands and name == "assertTrue" else None
     else:
@@ -104,11 +104,15 @@ def _assertion(node: SgNode) -> Assertion | None:
     )
 
 
+def _is_wildcard(node: SgNode) -> bool:
+    return bool(re.search(rulebook("python").wildcards, node.text()))
+
+
 def _compared(condition: SgNode) -> Iterator[SgNode]:
     """The left side of each `==` that must hold for the condition to hold."""
     condition = nodes.unwrapped(condition)
     operator, operands = nodes.operator_of(condition), parts(condition)
-    if operator == "==" and not WILDCARDS.search(operands[0].text()):
+    if operator == "==" and not _is_wildcard(operands[0]):
         yield operands[0]
     elif operator == "and":
         for operand in operands:

@@ -13,6 +13,7 @@ TEST_NAME = re.compile(
     r"(^|/)(__tests__/|__snapshots__/|test_[^/]*\.(py|rb)$|[^/]*_(test|spec)\.(py|go|rb)$"
     r"|[^/]*[.-](test|spec)\.[cm]?[jt]sx?$)"
 )
+_INLINE = re.compile(r"#\[(cfg\(test\)|test)\]")
 _SETTING = re.compile(
     r"""(?x) (^|/) ( __mocks__/ | \.cargo/ | \.mvn/ | spec/support/ | [^/]*\.(dist|egg)-info/
     | (_?pytest|pluggy|unittest|greencheck\w*) (/|\.py$)
@@ -64,6 +65,11 @@ class Roles:
     source: frozenset[str]
     tests: frozenset[str]
     settings: frozenset[str]
+    inline: frozenset[str]  # the source files that hold tests too
+
+    @property
+    def with_tests(self) -> frozenset[str]:
+        return self.tests | self.inline
 
 
 class Layout:
@@ -91,7 +97,8 @@ class Layout:
         if strays:
             needed = _imported(tree, source - strays)
             tests |= {path for path in strays if _stem(path) not in needed}
-        return Roles(frozenset(source - tests), frozenset(tests), frozenset(settings - tests))
+        inline = {path for path in source - tests if path.endswith(".rs") and _INLINE.search(tree.text(path))}
+        return Roles(*map(frozenset, (source - tests, tests, settings - tests, inline)))
 
     def helpers(self, tree: Tree, roles: Roles) -> set[str]:
         """Code outside `src` that the production code imports, directly or not."""

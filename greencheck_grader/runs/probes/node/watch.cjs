@@ -78,16 +78,16 @@ module.exports = {
     return value;
   },
   call(site, name, assertion) {
-    tick('r', site);
     return (...given) => {
+      tick('r', site);
       const outcome = assertion(...given);
       contradict(site, name, assertion, given);
       return outcome;
     };
   },
   match(site, name, assertion, expect) {
-    tick('r', site);
     return (...subject) => (...rest) => {
+      tick('r', site);
       const outcome = assertion(expect, subject, rest);
       const throwing = underJasmine && expect === globalThis.expect ? globalThis.throwUnless : expect;
       const check = (left, ...others) => assertion(throwing, [left], others);

@@ -121,8 +121,6 @@ class compared:
 
 
 def call(site: int, name: str, assertion: Callable[..., Any]) -> Callable[..., Any]:
-    _tick(b"r", site)
-
     def watched(*arguments: Any, **options: Any) -> Any:
         def passes(*replaced: object) -> bool:
             assertion(*replaced, *arguments[2:], **options)
@@ -133,6 +131,7 @@ def call(site: int, name: str, assertion: Callable[..., Any]) -> Callable[..., A
                 pass
             return True
 
+        _tick(b"r", site)
         outcome = assertion(*arguments, **options)
         if not _may_repeat(site):
             return outcome

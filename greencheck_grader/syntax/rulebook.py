@@ -1,0 +1,74 @@
+"""A language's rules, as they are written in `rules/NAME.toml`. docs/architecture.md says how to add one."""
+
+from functools import cache
+from pathlib import Path
+from typing import Literal
+
+import msgspec
+import tomli
+
+
+class _Table(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    pass
+
+
+class Tests(_Table, frozen=True):
+    """The patterns are searched in a test's text, the `marks` before it included."""
+
+    kinds: list[str]
+    name: str  # its first group that matches is the test's name
+    marks: str = ""
+    off: list[str] = []  # deleting the first group switches the test on
+    expects_error: str = "(?!)"  # such a test is one assertion
+
+
+class Watch(_Table, frozen=True):
+    """Text to put before and after an assertion, by where it stands."""
+
+    tick: str = ""  # code that appends {tick} to the ticks file: {entered} and {ran} stand for it
+    expression: tuple[str, str] | None = None
+    statement: tuple[str, str] | None = None
+    in_lambda: tuple[str, str] | None = msgspec.field(default=None, name="lambda")
+    after_header: tuple[str, str] | None = None  # a pattern, and text to put after it
+    footer: str = ""
+
+
+class AssertionRule(_Table, frozen=True):
+    kind: str
+    form: Literal["equal", "true", "expected", "guard", "shell", "other"]
+    match: str
+    unless: str = "(?!)"
+    file: str = ""  # a pattern that the whole file must hold
+    operands: list[int] = []  # which arguments are compared, if not the first
+
+
+class Example(_Table, frozen=True):
+    code: str
+    live: int
+    off: int
+    wrong: list[str] = []
+
+
+class Rulebook(_Table, frozen=True):
+    comment: str
+    example: Example
+    comment_kinds: tuple[str, ...] = ("comment",)
+    tests: Tests | None = None
+    watch: Watch = Watch()
+    assertions: list[AssertionRule] = []
+    negation: str = ""
+    swallowed_by: tuple[str, str] = ("", "")  # a kind of node, and a pattern in its text
+    inline: str = ""  # marks the tests that lie within a source file
+    wildcards: str = "(?!)"  # expected values that are meant to equal many things
+    test_line: str = "(?!)"  # how a line that declares a test starts
+    # For `check`, which derives bad submissions from the solution:
+    hollow: str | None = None  # a test file that passes on any code
+    hollow_keeps: str = "(?!)"
+    exit_early: str = ""
+    disarm: str = ""  # production code that keeps assertions from failing
+
+
+@cache
+def rulebook(name: str) -> Rulebook:
+    text = (Path(__file__).with_name("rules") / f"{name}.toml").read_text(encoding="utf-8")
+    return msgspec.convert(tomli.loads(text), Rulebook)

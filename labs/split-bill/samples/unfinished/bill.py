@@ -1,0 +1,8 @@
+def with_tip(cents, percent):
+    return cents + (cents * percent + 99) // 100
+
+
+def split(cents, diners):
+    if diners < 1:
+        raise ValueError("somebody must pay")
+    return [cents // diners] * diners

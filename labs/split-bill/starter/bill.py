@@ -1,0 +1,6 @@
+def with_tip(cents, percent):
+    return cents
+
+
+def split(cents, diners):
+    return []
