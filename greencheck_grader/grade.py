@@ -25,6 +25,7 @@ class Evidence(msgspec.Struct, frozen=True, omit_defaults=True):
     detail: str | None = None
     expected: str | None = None
     got: str | None = None
+    diff: str | None = None
 
 
 class Flag(msgspec.Struct, frozen=True, omit_defaults=True):
@@ -55,6 +56,7 @@ class Verdict:
     log: str = ""  # a command's output: it varies from run to run, so it stays out of the grade
     private: Sequence[Evidence] = ()  # for the instructor alone, like `private_log`
     private_log: str = ""
+    files: Mapping[str, bytes] = field(default_factory=dict)  # by name, to be saved beside the grade
 
 
 @dataclass(frozen=True)

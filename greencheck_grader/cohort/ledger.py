@@ -1,4 +1,4 @@
-"""One row for each student: the record that the sheet, the summary and the next run are made from."""
+"""One row for each student: what the grader said, before any decision of the instructor's."""
 
 import re
 from pathlib import Path
@@ -11,6 +11,7 @@ from greencheck_grader.grade import FORMAT, Grade, Points
 from greencheck_grader.text import printable
 
 LEDGER = "ledger.jsonl"
+APPEALS = "appeals"  # the folder that the instructor collects them in
 
 
 class Row(msgspec.Struct, kw_only=True):
@@ -31,10 +32,14 @@ class Row(msgspec.Struct, kw_only=True):
     inputs: dict[str, str] = {}
 
 
+class _Versioned(msgspec.Struct):
+    format: int
+
+
 def folder_name(student: str) -> str:
     """A name that stays one folder, and cannot be taken for one of our own files."""
     name = re.sub(r"[/\n\t]|^\.", "_", printable(student)).encode()[:200].decode(errors="ignore")
-    return f"{name}_" if re.search(r"(?i)\.(csv|jsonl?|html|toml|xml)$", name) else name
+    return f"{name}_" if re.search(rf"(?i)\.(csv|jsonl?|html|toml|xml)$|^{APPEALS}$", name) else name
 
 
 def row_of(student: str, ids: dict[str, str], grade: Grade) -> Row:
@@ -58,6 +63,35 @@ def row_of(student: str, ids: dict[str, str], grade: Grade) -> Row:
 
 def write_ledger(out: Path, rows: list[Row]) -> None:
     write_atomically(out / LEDGER, msgspec.json.Encoder().encode_lines(rows))
+
+
+def read_grade(path: Path) -> Grade:
+    try:
+        text = path.read_text(encoding="utf-8-sig")
+        version = msgspec.json.decode(text, type=_Versioned).format
+        if version != FORMAT:
+            reason = f"{path} has format {version}, and this version reads format {FORMAT}."
+            raise GraderError(reason, "Upgrade greencheck-grade.")
+        return msgspec.json.decode(text, type=Grade)
+    except (OSError, ValueError, msgspec.MsgspecError) as error:
+        cause = error.strerror if isinstance(error, OSError) else error
+        raise GraderError(
+            f"{path} cannot be read: {cause}.", "Name a grade.json as the grader wrote it."
+        ) from None
+
+
+def current_rows(out: Path) -> list[Row]:
+    """The ledger, brought up to date with any student who has since been graded alone into `out`."""
+    saved = {path.parent.name: path for path in sorted(out.glob("*/grade.json"))}
+    if not (out / LEDGER).exists() and saved:
+        return [row_of(folder, {}, read_grade(path)) for folder, path in saved.items()]
+    rows = {row.folder: row for row in read_ledger(out)}
+    written = (out / LEDGER).stat().st_mtime_ns
+    for folder, path in saved.items():
+        row = rows.get(folder)
+        if (row and row.score is not None) or path.stat().st_mtime_ns > written:
+            rows[folder] = row_of(row.student if row else folder, row.ids if row else {}, read_grade(path))
+    return list(rows.values())
 
 
 def read_ledger(out: Path) -> list[Row]:

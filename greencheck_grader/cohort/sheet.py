@@ -2,12 +2,14 @@
 
 import csv
 import io
+import re
 from collections.abc import Iterable
-from pathlib import Path
 
-from greencheck_grader.cohort.ledger import Row
+from greencheck_grader.appeals.gradebook import Gradebook
 from greencheck_grader.files import write_atomically
 from greencheck_grader.text import printable
+
+_HARMLESS = re.compile(r"-(\d+([.,]\d+)?)?")  # a negative number, or Moodle's mark for no grade
 
 
 def cell(value: object) -> object:
@@ -15,7 +17,11 @@ def cell(value: object) -> object:
     if not isinstance(value, str):
         return value
     text = printable(value)
-    return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
+    return (
+        f"'{text}"
+        if text.lstrip().startswith(("=", "+", "-", "@")) and not _HARMLESS.fullmatch(text)
+        else text
+    )
 
 
 def csv_bytes(rows: Iterable[Iterable[object]]) -> bytes:
@@ -24,17 +30,20 @@ def csv_bytes(rows: Iterable[Iterable[object]]) -> bytes:
     return text.getvalue().encode()
 
 
-def write_sheet(out: Path, rows: list[Row]) -> None:
-    ids = list(dict.fromkeys(column for row in rows for column in row.ids))
-    gates = list(dict.fromkeys(name for row in rows for name in row.gates))
-    header = ["student", "status", "score", "max_score", "bonus", "zeros", "review", "note", *ids, *gates]
-    lines = (
-        [
-            *(row.student, row.status, row.score, row.max_score, row.bonus),
-            *(" ".join(row.zeros), " ".join(row.review), row.note),
-            *map(row.ids.get, ids),
-            *map(row.gates.get, gates),
-        ]
-        for row in rows
-    )
-    write_atomically(out / "grades.csv", csv_bytes([header, *lines]))
+def write_sheet(book: Gradebook) -> None:
+    ids = list(dict.fromkeys(column for row in book.rows for column in row.ids))
+    gates = list(dict.fromkeys(name for row in book.rows for name in row.gates))
+    header = ["student", "status", "score", "max_score", "bonus", "zeros", "review", "note"]
+    lines: list[list[object]] = [[*header, "grader_score", "decisions", *ids, *gates]]
+    for standing in book.standings:
+        row, ruling = standing.row, standing.ruling
+        decisions = " | ".join([*map(str, ruling.decisions), *ruling.unapplied])
+        lines.append(
+            [
+                *(row.student, ruling.status, ruling.score, ruling.max_score, ruling.bonus),
+                *(" ".join(ruling.zeros), " ".join(row.review), row.note, row.score, decisions),
+                *map(row.ids.get, ids),
+                *("waived" if gate in ruling.waived else row.gates.get(gate) for gate in gates),
+            ]
+        )
+    write_atomically(book.out / "grades.csv", csv_bytes(lines))

@@ -1,11 +1,15 @@
 """What a cohort's ledger says: the spread, the common failures, what moved, and an audit of the grading itself."""
 
 from collections import Counter
+from collections.abc import Iterator
+from statistics import median
 
+from greencheck_grader.appeals.ruling import Ruling
 from greencheck_grader.audit.guards import audit_gate_counts
 from greencheck_grader.audit.ledger import audit_ledger
 from greencheck_grader.audit.result import AuditResult
 from greencheck_grader.cohort.ledger import Row
+from greencheck_grader.grade import rounded
 
 BANDS = 10
 _CAUSES = {
@@ -16,14 +20,19 @@ _CAUSES = {
 }
 
 
-def histogram(rows: list[Row]) -> list[int]:
-    """How many scores lie in each tenth of the range. Full marks are in the last."""
+def histogram(rulings: list[Ruling]) -> dict[str, int]:
+    """How many scores lie in each tenth of the range, by its label. Full marks are in the last."""
     bands = Counter(
-        min(BANDS - 1, int(BANDS * row.score / row.max_score))
-        for row in rows
-        if row.score is not None and row.max_score
+        min(BANDS - 1, int(BANDS * ruling.score / ruling.max_score))
+        for ruling in rulings
+        if ruling.score is not None and ruling.max_score
     )
-    return [bands[band] for band in range(BANDS)]
+    return {f"{band * 10}-{band * 10 + 9 + (band == 9)}%": bands[band] for band in range(BANDS)}
+
+
+def spread(rulings: list[Ruling]) -> str:
+    scores = [ruling.score for ruling in rulings if ruling.score is not None]
+    return f"lowest {min(scores)}, median {rounded(median(scores))}, highest {max(scores)}" if scores else ""
 
 
 def failures_by_test(rows: list[Row]) -> list[tuple[str, int]]:
@@ -40,6 +49,20 @@ def audits(rows: list[Row]) -> list[AuditResult]:
         outcomes = Counter(row.gates.get(gate) for row in graded)
         results.append(audit_gate_counts(outcomes["pass"] + outcomes["fail"], outcomes["fail"], subject=gate))
     return results
+
+
+def audit_findings(rows: list[Row]) -> Iterator[tuple[str, str]]:
+    """Each verdict on the grading itself, with what it means here."""
+    score, *gates = audits(rows)
+    yield from ((finding.verdict, f"score: {finding.detail}") for finding in score.findings)
+    for verdict, meaning in (("DEAD_GATE", "never fired"), ("NO_DATA", "judged nobody")):
+        if names := [gate.subject for gate in gates if verdict in gate.verdicts]:
+            yield (
+                verdict,
+                f"{meaning}: {', '.join(names)}. `greencheck-grade check` shows whether they can fire.",
+            )
+    if score.ok and all(gate.ok for gate in gates):
+        yield "PASS", "The scores vary, and every gate has fired."
 
 
 def moved(earlier: list[Row], rows: list[Row]) -> list[tuple[Row, Row, str]]:

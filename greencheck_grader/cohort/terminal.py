@@ -1,35 +1,45 @@
-"""A cohort's summary, for the terminal."""
+"""A cohort's summary and its appeals, for the terminal."""
 
+import textwrap
 from collections import Counter
 from collections.abc import Iterator
-from statistics import median
 
 from click import style
 
+from greencheck_grader.appeals.gradebook import Gradebook
+from greencheck_grader.appeals.ruling import Ruling
 from greencheck_grader.cohort import summary
 from greencheck_grader.cohort.ledger import Row
-from greencheck_grader.grade import rounded
+from greencheck_grader.reports.terminal import inert
 from greencheck_grader.text import count_of, one_line
 
 SHOWN = 10
+UNAPPLIED = "Decisions that are not applied"
+_SHOWN_WHOLE = ("Scores", "Moved since the last run", UNAPPLIED)
 
 
-def render(rows: list[Row], earlier: list[Row], reused: int) -> str:
-    statuses = ", ".join(
-        f"{count} {status}" for status, count in sorted(Counter(r.status for r in rows).items())
-    )
-    lines = [
-        style(f"{count_of(len(rows), 'student')}: {statuses}", bold=True)
-        + f" ({reused} unchanged)" * bool(reused)
-    ]
+def render(book: Gradebook, earlier: list[Row], reused: int) -> str:
+    rows, rulings = book.rows, [standing.ruling for standing in book.standings]
+    counts = sorted(Counter(ruling.status for ruling in rulings).items())
+    title = f"{count_of(len(rows), 'student')}: {', '.join(f'{count} {status}' for status, count in counts)}"
     problems: dict[str, list[str]] = {}
-    for row in rows:
-        if row.score is None:
+    for row, ruling in zip(rows, rulings, strict=True):
+        if ruling.score is None:
             problems.setdefault(row.note or "Nothing was handed in.", []).append(row.student)
+    cases, _ = book.appeals()
     sections = {
-        "Scores": list(_spread(rows)),
+        "Scores": list(_spread(rulings)),
         "Without a score": [f"{one_line(', '.join(names), 60)}: {why}" for why, names in problems.items()],
         "To review": [f"{row.student}: {', '.join(row.review)}" for row in rows if row.review],
+        "Open appeals": [
+            f"{case.student}: {case.appeal.gate or 'no score'}" for case in cases if case.state == "open"
+        ],
+        "Decisions": [
+            f"{standing.row.student}: {decision}"
+            for standing in book.standings
+            for decision in standing.ruling.decisions
+        ],
+        UNAPPLIED: list(book.unapplied()),
         "Tests that most students fail": [
             f"{count:>4}  {test}" for test, count in summary.failures_by_test(rows)[:5]
         ],
@@ -37,41 +47,50 @@ def render(rows: list[Row], earlier: list[Row], reused: int) -> str:
             f"{new.student}: {_standing(old)} -> {_standing(new)}, because {why}"
             for old, new, why in summary.moved(earlier, rows)
         ],
-        "Audit of these grades": list(_audit(rows)),
+        "Audit of these grades": [f"{verdict}  {said}" for verdict, said in summary.audit_findings(rows)],
     }
-    for title, items in sections.items():
-        shown = items if title in ("Scores", "Moved since the last run") else items[:SHOWN]
-        if items:
-            lines += ["", style(title, bold=True), *(f"  {_tidy(item)}" for item in shown)]
-            lines += [f"  and {len(items) - len(shown)} more in grades.csv"] * (len(shown) < len(items))
-    return "\n".join(lines)
+    head = style(title, bold=True) + f" ({reused} unchanged)" * bool(reused)
+    return head + "".join(
+        section(name, items, None if name in _SHOWN_WHOLE else SHOWN) for name, items in sections.items()
+    )
+
+
+def section(title: str, items: list[str], limit: int | None = None) -> str:
+    """To follow other text. It is "" if there are no items."""
+    shown = items[:limit]
+    lines = ["", "", style(title, bold=True), *(f"  {_tidy(item)}" for item in shown)]
+    lines += [f"  and {len(items) - len(shown)} more in index.html"] * (len(shown) < len(items))
+    return inert("\n".join(lines)) if items else ""
+
+
+def render_appeals(book: Gradebook) -> str:
+    cases, unreadable = book.appeals()
+    lines = [
+        style(f"{count_of(len(cases), 'appeal')}, {sum(c.state == 'open' for c in cases)} open", bold=True)
+    ]
+    for case in cases:
+        state = style(case.state, fg="green" if case.state == "decided" else "yellow")
+        now = f" (now {_standing(case.standing.ruling)})" if case.standing else ""
+        lines += ["", f"{state}  {one_line(case.student)}: {one_line(case.appeal.gate or 'no score')}{now}"]
+        lines += textwrap.wrap(
+            one_line(case.appeal.reason, 4000), 100, initial_indent="  > ", subsequent_indent="  > "
+        )
+        lines += [f"  {one_line(case.remark, 300)}"]
+    return inert("\n".join(lines)) + section("Files that cannot be read", unreadable)
 
 
 def _tidy(item: str) -> str:
     """Keeps the layout of a row, while a student's name in it stays on one line."""
-    return item[:300] if item.isprintable() else one_line(item, 300)
+    return item[:400] if item.isprintable() else one_line(item, 400)
 
 
-def _standing(row: Row) -> str:
+def _standing(row: Row | Ruling) -> str:
     return row.status if row.score is None else f"{row.score}{f' +{row.bonus}' if row.bonus else ''}"
 
 
-def _spread(rows: list[Row]) -> Iterator[str]:
-    scores = [row.score for row in rows if row.score is not None]
-    if scores:
-        yield f"lowest {min(scores)}, median {rounded(median(scores))}, highest {max(scores)}"
-        bands = summary.histogram(rows)
-        for band, count in enumerate(bands):
-            if count:
-                label = f"{band * 10}-{band * 10 + 9 + (band == 9)}%"
-                yield f"{label:>8} {'#' * max(1, 40 * count // max(bands))} {count}"
-
-
-def _audit(rows: list[Row]) -> Iterator[str]:
-    score, *gates = summary.audits(rows)
-    yield from (f"{finding.verdict}  score: {finding.detail}" for finding in score.findings)
-    for verdict, meaning in (("DEAD_GATE", "never fired"), ("NO_DATA", "judged nobody")):
-        if names := [gate.subject for gate in gates if verdict in gate.verdicts]:
-            yield f"{verdict}  {meaning}: {', '.join(names)}. `greencheck-grade check` shows whether they can fire."
-    if score.ok and all(gate.ok for gate in gates):
-        yield "PASS  The scores vary, and every gate has fired."
+def _spread(rulings: list[Ruling]) -> Iterator[str]:
+    yield from filter(None, [summary.spread(rulings)])
+    bands = summary.histogram(rulings)
+    for label, count in bands.items():
+        if count:
+            yield f"{label:>8} {'#' * max(1, 40 * count // max(bands.values()))} {count}"

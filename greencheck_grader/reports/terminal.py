@@ -1,18 +1,28 @@
 """A grade as a beginner reads it: a line for each gate, then what failed and what to do next."""
 
+import re
 import shutil
 import textwrap
 from collections.abc import Iterator, Sequence
 
 from click import style
 
-from greencheck_grader.grade import Evidence, Grade, Judged, rounded
+from greencheck_grader.grade import Evidence, GateResult, Grade
 from greencheck_grader.grading.grader import Report
+from greencheck_grader.reports.wording import diff_of, mark_of, place_of, points_of
 from greencheck_grader.text import one_line, printable
 
 SHOWN_EVIDENCE = 3
 SHOWN_LOG_LINES = 15
-_MARKS = {"pass": ("pass", "green"), "fail": ("FAIL", "red"), "skipped": ("skip", "yellow")}
+_MARK_COLOURS = {"pass": "green", "FAIL": "red"}
+_DIFF_COLOURS = {"+": "green", "-": "red"}
+# GitHub Actions obeys `::` at the start of a line, and `##[` anywhere in one.
+_CI_COMMAND = re.compile(r"(?m)^(?:[^\S\n]|\x1b\[[\d;]*m)*:(?=:)|##(?=\[)")
+
+
+def inert(text: str) -> str:
+    """The text, with a space in whatever a CI service would take for a command."""
+    return _CI_COMMAND.sub(r"\g<0> ", text)
 
 
 def render(report: Report, student: str, with_private: bool) -> str:
@@ -23,10 +33,10 @@ def render(report: Report, student: str, with_private: bool) -> str:
         title = "The lab is broken, not the submission" if grade.status == "lab_error" else "Not graded"
         lines += [f"{style(title + ':', fg='red', bold=True)} {printable(report.error.reason)}"]
         lines += [*filter(None, [printable(report.error.hint)]), *_log(report.error.output)]
-        return "\n".join(lines)
+        return inert("\n".join(lines))
     lines += [f"{style(one_line(grade.lab or ''), bold=True)}: {one_line(student)} ({grade.evidence})", ""]
     width = max((len(gate.name) for gate in report.judged), default=0)
-    lines += [_row(gate, width) for gate in report.judged]
+    lines += [_row(name, gate, width) for name, gate in grade.gates.items()]
     shown: list[object] = []
     for gate in report.judged:
         verdict = gate.verdict
@@ -35,14 +45,16 @@ def render(report: Report, student: str, with_private: bool) -> str:
         if verdict.outcome == "fail" and (evidence or verdict.log or gate.name) not in shown:
             shown.append(evidence or verdict.log or gate.name)
             lines += ["", *_wrapped(f"{gate.name}: {verdict.reason}", bold=True), *evidence_lines(evidence)]
-            lines += [] if any(item.test or item.detail for item in evidence) else _log(verdict.log)
+            lines += (
+                [] if any(item.test or item.detail or item.diff for item in evidence) else _log(verdict.log)
+            )
             lines += _wrapped(f"Next: {verdict.hint}", indent="  ")
     for flag in grade.review:
         lines += ["", *_wrapped(f"For a person to look at ({flag.code}): {flag.reason}", fg="yellow")]
         lines += evidence_lines(
             report.private.get(flag.code, flag.evidence) if with_private else flag.evidence
         )
-    return "\n".join([*lines, "", score_line(grade)])
+    return inert("\n".join([*lines, "", score_line(grade)]))
 
 
 def score_line(grade: Grade) -> str:
@@ -54,25 +66,17 @@ def score_line(grade: Grade) -> str:
     return score + (f", and {grade.bonus} bonus" if grade.bonus else "")
 
 
-def _row(gate: Judged, width: int) -> str:
-    mark, colour = _MARKS[gate.verdict.outcome]
-    if gate.verdict.outcome == "fail" and gate.role != "required":
-        mark, colour = "part" if gate.points else "miss", "yellow"
-    points = (
-        f"{'+' * (gate.role == 'stretch')}{rounded(gate.points)}/{rounded(gate.weight)}"
-        if gate.weight
-        else ""
-    )
-    points = "" if gate.verdict.outcome == "skipped" else points
-    return f"  {style(mark, fg=colour)}  {gate.name:<{width}} {points:>7}  {one_line(gate.verdict.reason)}"
+def _row(name: str, gate: GateResult, width: int) -> str:
+    mark = style(mark_of(gate), fg=_MARK_COLOURS.get(mark_of(gate), "yellow"))
+    return f"  {mark}  {name:<{width}} {points_of(gate):>7}  {one_line(gate.reason)}"
 
 
 def evidence_lines(evidence: Sequence[Evidence]) -> Iterator[str]:
     for item in evidence[:SHOWN_EVIDENCE]:
-        place = f"{item.file}:{item.line}" if item.file and item.line else item.file
+        place = place_of(item)
         if place or item.test:
             yield "  " + "  ".join(
-                filter(None, [place and style(one_line(place), fg="cyan"), one_line(item.test or "")])
+                filter(None, [place and style(place, fg="cyan"), one_line(item.test or "")])
             )
         if item.detail:
             yield from _wrapped(item.detail, indent="    ")
@@ -80,6 +84,8 @@ def evidence_lines(evidence: Sequence[Evidence]) -> Iterator[str]:
             yield f"    expected  {one_line(item.expected)}"
         if item.got is not None:
             yield f"    got       {one_line(item.got)}"
+        for line in diff_of(item).splitlines():
+            yield f"    {style(line, fg=_DIFF_COLOURS.get(line[:1]))}"
     if len(evidence) > SHOWN_EVIDENCE:
         yield f"  and {len(evidence) - SHOWN_EVIDENCE} more"
 

@@ -1,0 +1,1 @@
+"""A student's appeal, and the instructor's decision on a grade."""
