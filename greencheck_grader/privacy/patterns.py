@@ -15,6 +15,7 @@ class Pattern(NamedTuple):
     kind: str
     regex: re.Pattern[str]
     example: str = ""
+    needles: tuple[str, ...] = ()  # if given, a match needs one of them in the folded text
 
 
 class Leak(NamedTuple):
@@ -47,9 +48,17 @@ BUILT_IN = tuple(
 )
 
 
+def _folded(text: str) -> str:
+    """Without case, taking the dotted and the dotless i for plain i as `re.IGNORECASE` does."""
+    return text.casefold().replace("\u0131", "i").replace("\u0307", "")
+
+
 def matches(text: str, patterns: Sequence[Pattern]) -> Iterator[tuple[int, str, str]]:
     """The offset, kind and text of each match."""
+    folded = _folded(text)
     for pattern in patterns:
+        if pattern.needles and not any(needle in folded for needle in pattern.needles):
+            continue  # far quicker than a search that ignores case, which counts with a whole roster
         for found in pattern.regex.finditer(text):
             yield found.start(), pattern.kind, found[0]
 
@@ -91,4 +100,6 @@ def _private_pattern(line: str, where: str) -> Pattern:
         raise GraderError(f"{where} is not a valid pattern: {error.msg}.", hint) from None
     if regex.match(""):
         raise GraderError(f"{where} matches empty text, and so everything.", "Make it more specific.")
-    return Pattern("private pattern", regex)
+    is_plain = not set(line) & set(r".^$*+?{}[]\|()")
+    needles = tuple({_folded(form) for form in (line, *forms)}) if is_plain else ()
+    return Pattern("private pattern", regex, needles=needles)

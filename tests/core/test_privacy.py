@@ -34,7 +34,9 @@ def test_a_leak_stops_all_output(tmp_path, pattern):
     assert not (tmp_path / "out").exists()
 
 
-@pytest.mark.parametrize("forbid, value", [("café (b)", "CAFE\u0301 (B)"), (r"77\d+", 77123)])
+@pytest.mark.parametrize(
+    "forbid, value", [("café (b)", "CAFE\u0301 (B)"), ("istanbul", "İSTANBUL"), (r"77\d+", 77123)]
+)
 def test_private_patterns(tmp_path, forbid, value):
     with pytest.raises(GraderError, match="private string"):
         publish(tmp_path, [{"v": value}], forbid=f"\ufeff# private\r\n{forbid}\r\n")
