@@ -23,6 +23,15 @@ class Entry(NamedTuple):
     size: int
 
 
+def _read_text(source: str) -> bytes | None:
+    """None for a binary file, which nearly always shows in its first bytes."""
+    with open(source, "rb", buffering=0) as stream:
+        head = stream.read(1024)
+        if _BINARY.search(head) or _BINARY.search(rest := stream.read()):
+            return None
+    return head + rest
+
+
 class Target:
     def __init__(self, path: Path, own_output: Collection[Path] = ()) -> None:
         if not path.is_dir() and not path.is_file():
@@ -62,7 +71,7 @@ class Target:
                 self.skipped[file] = "a link or special file"
             elif entry.size > MAX_BYTES:
                 self.skipped[file] = "over 512 KiB"
-            elif _BINARY.search(data := Path(entry.source).read_bytes()):
+            elif (data := _read_text(entry.source)) is None:
                 self.skipped[file] = "binary"
             elif is_report(data):
                 self.skipped[file] = "an earlier report"
