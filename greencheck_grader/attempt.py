@@ -29,9 +29,19 @@ class Attempt:
     def __init__(self, lab: Lab, submission: Tree, jobs: int = 1) -> None:
         self.lab = lab
         self.jobs = jobs  # how many of its runs may go at once
+        self._submission = submission
         self.tree = lab.prepared(submission)
         self.roles = lab.layout.roles(self.tree)
         self.suite = lab.suite_for(self.tree)
+
+    @once
+    def cold(self) -> "Attempt":
+        """The same attempt with no fast path, to confirm bad news."""
+        if not self.suite.fast:
+            return self
+        twin = Attempt(self.lab.cold, self._submission, self.jobs)
+        twin.suite = self.suite.cold
+        return twin
 
     @once
     def production(self) -> frozenset[str]:

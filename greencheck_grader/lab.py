@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 from greencheck_grader.once import Memo, once
@@ -67,6 +67,11 @@ class Lab:
 
     def suite_for(self, tree: Tree) -> Suite:
         return self.suite.for_submission(changed_manifests(self.starter, tree, self.layout.workdir))
+
+    @once
+    def cold(self) -> "Lab":
+        """The same lab with no fast path."""
+        return replace(self, suite=self.suite.cold)
 
     @once
     def starter(self) -> Tree:

@@ -10,9 +10,13 @@ from greencheck_grader.audit.guards import audit_gate_counts
 from greencheck_grader.audit.probes import ProbePair, discriminate
 from greencheck_grader.audit.result import NO_DATA, AuditResult
 from greencheck_grader.authoring.known_bad import derive, reformatted
+from greencheck_grader.gates.holdout import Holdout
+from greencheck_grader.gates.mutation import Mutation, survivors_of
 from greencheck_grader.grade import Evidence, Grade
 from greencheck_grader.grading.grader import Grader, Progress
 from greencheck_grader.lab import Lab
+from greencheck_grader.mutation.code import sample
+from greencheck_grader.mutation.killing import fates
 from greencheck_grader.rubric.material import gather
 from greencheck_grader.rubric.model import Rule
 from greencheck_grader.rubric.reading import read_rubric
@@ -41,11 +45,13 @@ def prove_lab(
     *,
     jobs: int | None = None,
     use_cache: bool = True,
+    cold: bool = False,
+    mutants: int = 50,
     sandbox: str = "auto",
     progress: Progress = lambda doing: None,
 ) -> Proof:
     file = read_rubric(rubric)
-    with Bench(jobs, use_cache) as bench:
+    with Bench(jobs, use_cache, cold) as bench:
         material = gather(file, bench.scratch)
         bench.confine(sandbox, False, material.private_paths)
         grader = Grader(material, bench)
@@ -69,7 +75,7 @@ def prove_lab(
         progress("repeating the suite")
         audits += _steadiness(lab)
         progress("trying wrong solutions")
-        return Proof(lab.name, grades, audits, [])
+        return Proof(lab.name, grades, audits, _wrong_solutions(good, rules, mutants))
 
 
 def _graded(grader: Grader, tree: Tree) -> Grade:
@@ -135,9 +141,20 @@ def _score_moves(grader: Grader, good: Attempt) -> Iterator[AuditResult]:
     yield audit
 
 
+def _wrong_solutions(good: Attempt, rules: list[Rule], most: int) -> list[Evidence]:
+    """Mutants of the solution that pass the starter's tests and the holdout together."""
+    lab, gates = good.lab, [rule.gate for rule in rules]
+    hidden = [lab.material[gate.dir] for gate in gates if isinstance(gate, Holdout)]
+    tree = good.tree.changed(hidden[0] if hidden else {})
+    baseline = good.suite.run(tree)
+    mutation = next((gate for gate in gates if isinstance(gate, Mutation)), Mutation())
+    mutants = sample(mutation.mutants(good), most) if lab.is_green(baseline) else []
+    return survivors_of(zip(mutants, fates(mutants, tree, good.suite, baseline, good.jobs), strict=True))
+
+
 def _steadiness(lab: Lab) -> Iterator[AuditResult]:
     tree, suite = lab.reference
-    runs = list(in_parallel(suite.run_afresh, [tree] * REPEATS, lab.bench.jobs))
+    runs = list(in_parallel(suite.cold.run_afresh, [tree] * REPEATS, lab.bench.jobs))
     flakiness, timing = AuditResult("flakiness", REPEATS), AuditResult("timeout", REPEATS)
     results = [{(test.id, test.outcome) for test in run.tests} for run in [*runs, suite.run(tree)]]
     varying = sorted({str(test) for test, _ in set.union(*results) - set.intersection(*results)})

@@ -19,8 +19,16 @@ SHOWN_WRONG_SOLUTIONS = 5
 @click.command()
 @options.rubric
 @click.option("--json", "as_json", is_flag=True, help="Print the results as JSON, and nothing else.")
+@click.option(
+    "--mutants",
+    type=click.IntRange(0),
+    default=50,
+    metavar="N",
+    help="How many wrong solutions to try. [default: 50]",
+)
 @options.jobs
 @options.no_cache
+@options.cold
 @options.sandbox
 def command(rubric: Path, as_json: bool, no_cache: bool, **choices: Any) -> int:
     """Prove a lab: grade its starter and solution, and show each gate firing on a known-bad submission.

@@ -19,6 +19,7 @@ from greencheck_grader.text import one_line
 @click.option("--scheduler", metavar="ADDRESS", help="Grade on this Dask cluster.")
 @options.jobs
 @options.no_cache
+@options.cold
 @options.sandbox
 def command(rubric: Path, folder: Path, out: Path, no_cache: bool, **choices: Any) -> int:
     """Grade every checkout, folder and zip in FOLDER, or a Canvas or Moodle bulk download.
@@ -33,8 +34,8 @@ def command(rubric: Path, folder: Path, out: Path, no_cache: bool, **choices: An
 
     with Status() as status:
         cohort = grading.grade_cohort(rubric, folder, out, use_cache=not no_cache, progress=status, **choices)
-        outputs.write_outputs(cohort.out, cohort.rows)
-    show(terminal.render(cohort.rows, cohort.earlier, cohort.reused))
-    show(f"\nSaved in {one_line(str(out / 'grades.csv'))}")
-    statuses = {row.status for row in cohort.rows}
+        book = outputs.write_outputs(cohort.out, cohort.rows)
+    show(terminal.render(book, cohort.earlier, cohort.reused))
+    show(f"\nSaved in {one_line(str(out / 'grades.csv'))} and {one_line(str(out / 'index.html'))}")
+    statuses = {standing.ruling.status for standing in book.standings}
     return 3 if "lab_error" in statuses else 1 if "error" in statuses else 0

@@ -15,6 +15,7 @@ from greencheck_grader.cli.console import Status, show
 @click.option("--verify", is_flag=True, help="Grade twice, uncached, and flag any difference.")
 @options.jobs
 @options.no_cache
+@options.cold
 @options.sandbox
 def command(
     rubric: Path,
@@ -25,6 +26,7 @@ def command(
     verify: bool,
     jobs: int | None,
     no_cache: bool,
+    cold: bool,
     sandbox: str,
 ) -> int:
     """Grade SUBMISSION (a git checkout, a folder or a zip; by default the current folder) by RUBRIC.
@@ -53,14 +55,20 @@ def command(
             verify=verify,
             jobs=jobs,
             use_cache=not no_cache,
+            cold=cold,
             sandbox=sandbox,
             progress=status,
         )
-    saving.save(report, folder, with_private=not folder.is_relative_to(submission.resolve()))
+    outside = not folder.is_relative_to(submission.resolve())
+    saving.save(report, folder, with_private=outside, student=student)
+    if outside and (folder.parent / "decisions.toml").exists():
+        from greencheck_grader.cohort.outputs import show_decisions
+
+        show_decisions(folder, report.grade)
     if as_json:
         click.echo(report.grade.to_json(), nl=False)
     if report.error or not as_json:
         show(terminal.render(report, student, with_private=True), err=bool(report.error))
     if not report.error and not as_json:
-        show(f"Saved in {one_line(str(out / 'grade.json'))}")
+        show(f"Saved in {one_line(str(out / 'grade.json'))}, with feedback.md and feedback.html")
     return EXIT_CODES[report.grade.status]

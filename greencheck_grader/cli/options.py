@@ -19,3 +19,6 @@ sandbox = click.option(
     default="auto",
     help="How student code is confined. [default: auto, the first that works]",
 )
+cold = click.option(
+    "--cold", is_flag=True, help="Take no fast path: run the literal test command every time."
+)

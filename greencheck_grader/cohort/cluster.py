@@ -21,7 +21,7 @@ _graders: Memo[Grader] = Memo()  # on a worker: one for each cohort run
 
 class Cluster:
     def __init__(
-        self, address: str, material: Material, sandbox: str, use_cache: bool, private: list[Path]
+        self, address: str, material: Material, sandbox: str, speed: tuple[bool, bool], private: list[Path]
     ) -> None:
         try:
             dask: Any = import_module("distributed")
@@ -36,7 +36,7 @@ class Cluster:
             raise GraderError(f"No Dask cluster answers at {address}.", hint, str(error)) from None
         self.threads = sum(self._client.nthreads().values())
         self._run = secrets.token_hex()
-        job = (__version__, material, sandbox, use_cache, [path.resolve() for path in private])
+        job = (__version__, material, sandbox, speed, [path.resolve() for path in private])
         # As a task's result, it is sent to each worker once, and made again if a worker dies.
         self._job = self._client.submit(bytes, pickle.dumps(job))
 
@@ -65,12 +65,12 @@ def _grader(run: str, job: bytes) -> Grader:
     def start() -> Grader:
         from distributed import get_worker
 
-        version, material, sandbox, use_cache, private = pickle.loads(job)
+        version, material, sandbox, speed, private = pickle.loads(job)
         if version != __version__:
             raise GraderError(
                 f"A worker has greencheck-grade {__version__}.", f"Install {version} on every worker."
             )
-        bench = Bench(get_worker().state.nthreads, use_cache)
+        bench = Bench(get_worker().state.nthreads, *speed)
         atexit.register(bench.__exit__)
         bench.confine(sandbox, True, [*material.private_paths, *private])
         return Grader(material, bench)

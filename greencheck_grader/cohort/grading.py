@@ -49,12 +49,13 @@ def grade_cohort(
     ref: str | None = None,
     jobs: int | None = None,
     use_cache: bool = True,
+    cold: bool = False,
     sandbox: str = "auto",
     scheduler: str | None = None,
     progress: Progress = lambda doing: None,
 ) -> Cohort:
     file = read_rubric(rubric)
-    with Bench(jobs, use_cache) as bench, contextlib.ExitStack() as held:
+    with Bench(jobs, use_cache, cold) as bench, contextlib.ExitStack() as held:
         if out.resolve() == folder.resolve():
             raise GraderError(
                 "The grades would be written among the submissions.", "Name another folder with --out."
@@ -72,7 +73,9 @@ def grade_cohort(
         if scheduler:
             from greencheck_grader.cohort.cluster import Cluster
 
-            cluster = held.enter_context(Cluster(scheduler, material, sandbox, use_cache, [folder, out]))
+            cluster = held.enter_context(
+                Cluster(scheduler, material, sandbox, (use_cache, cold), [folder, out])
+            )
             check, grade, jobs = cluster.require_sound, cluster.grade, jobs or cluster.threads
         else:
             bench.confine(sandbox, True, [*material.private_paths, folder, out])

@@ -7,6 +7,7 @@ from greencheck_grader.gates.code_changed import CodeChanged
 from greencheck_grader.gates.gate import Gate
 from greencheck_grader.gates.green_submission import GreenSubmission
 from greencheck_grader.gates.holdout import Holdout
+from greencheck_grader.gates.mutation import Mutation
 from greencheck_grader.gates.patch_budget import PatchBudget
 from greencheck_grader.gates.red_starter import RedStarter
 from greencheck_grader.gates.src_revert import SrcRevert
@@ -23,4 +24,5 @@ GATES: dict[str, type[Gate]] = {
     "holdout": Holdout,
     "patch-budget": PatchBudget,
     "added-tests": AddedTests,
+    "mutation": Mutation,
 }

@@ -1,3 +1,4 @@
+from collections.abc import Iterable
 from typing import Annotated
 
 import msgspec
@@ -8,7 +9,8 @@ from greencheck_grader.grade import Evidence, Flag, Verdict
 from greencheck_grader.lab import Kind
 from greencheck_grader.mutation.declared import parses, replacing
 from greencheck_grader.mutation.engine import Mutant, distinct, try_mutants
-from greencheck_grader.runs.results import SuiteRun, TestId
+from greencheck_grader.mutation.killing import notices
+from greencheck_grader.runs.results import SuiteRun
 from greencheck_grader.syntax.languages import language_of
 from greencheck_grader.trees.tree import encode
 
@@ -46,9 +48,7 @@ class DeclaredMutant(Gate, frozen=True, kw_only=True):
             return Verdict("skipped", "Planted in this code, it does not parse.", caused_by_submission=True)
 
         def is_killed(run: SuiteRun) -> bool:
-            return not run.stopped and (
-                not run.ok if attempt.own.run.ok else bool(_newly_failing(attempt, run))
-            )
+            return notices(run, attempt.own.run)
 
         [trial] = try_mutants(
             [mutant], lambda planted: attempt.suite.prove(tree.changed(planted.changes), is_killed)
@@ -63,22 +63,20 @@ class DeclaredMutant(Gate, frozen=True, kw_only=True):
             return Verdict(
                 "fail", "The suite stays green with this bug planted.", hint, "mutant_survived", changed
             )
-        return Verdict("pass", "The suite notices this bug.", flags=_reads_the_source(attempt, mutant))
+        return Verdict("pass", "The suite notices this bug.", flags=reads_the_source(attempt, mutant.changes))
 
 
-def _newly_failing(attempt: Attempt, run: SuiteRun) -> set[TestId]:
-    return {failure.id for failure in run.failures} - {failure.id for failure in attempt.own.run.failures}
-
-
-def _reads_the_source(attempt: Attempt, mutant: Mutant) -> list[Flag]:
+def reads_the_source(attempt: Attempt, paths: Iterable[str]) -> list[Flag]:
     """The negative control: tests that fail on a comment have noticed the text, and not the bug."""
     tree = attempt.own.tree
     commented = {
         path: encode(f"{tree.text(path)}\n{language.comment} unchanged\n")
-        for path in mutant.changes
+        for path in paths
         if path in tree and (language := language_of(path))
     }
-    if not attempt.changed_tests or attempt.lab.is_green(attempt.suite.run(tree.changed(commented))):
+    if not attempt.changed_tests or attempt.lab.is_green(
+        attempt.suite.prove(tree.changed(commented), attempt.lab.is_green)
+    ):
         return []
     reason = (
         "The suite fails when a comment is added to the source, so it checks the text and not the behaviour."

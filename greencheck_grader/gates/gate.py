@@ -29,6 +29,7 @@ class Gate(Table, frozen=True, kw_only=True):
     applies_to: ClassVar[tuple[Kind, ...]] = EVERY_KIND
     usual_weight: ClassVar[float] = 0
     proves_the_solution: ClassVar[bool] = True  # whether a solution that fails it is a broken lab
+    confirms_itself: ClassVar[bool] = False  # if not, its bad news from a fast path is judged again cold
 
     enabled: bool = True
     role: Role | None = None

@@ -69,7 +69,14 @@ class Grader:
         def check() -> GraderError | None:
             self._progress("checking the lab")
             try:
-                require_sound(self.course.labs[version], self.course.rules)
+                lab = self.course.labs[version]
+                try:
+                    require_sound(lab, self.course.rules)
+                except LabError:
+                    if not lab.suite.took_shortcuts:
+                        raise
+                    require_sound(lab.cold, self.course.rules)
+                    self.course.labs[version] = lab.cold  # it is sound, so the fault was a fast path's
             except GraderError as error:
                 return error
             return None
@@ -95,13 +102,22 @@ class Grader:
 
 
 def _judge(attempt: Attempt, rules: list[Rule], about: dict[str, Any]) -> Report:
+    overturned = []
+
     def take(step: Rule | Callable[[Attempt], list[Finding]]) -> Judged | list[Finding]:
-        if isinstance(step, Rule):
-            return Judged(step.name, step.role, step.weight, step.gate.judge(attempt))
-        return step(attempt)
+        if not isinstance(step, Rule):
+            return step(attempt)
+        verdict = step.gate.judge(attempt)
+        is_bad_news = verdict.outcome == "fail" or verdict.flags
+        if is_bad_news and attempt.suite.took_shortcuts and not step.gate.confirms_itself:
+            quick, verdict = verdict, step.gate.judge(attempt.cold)
+            overturned.append(quick.outcome != verdict.outcome)
+        return Judged(step.name, step.role, step.weight, verdict)
 
     steps: list[Rule | Callable[[Attempt], list[Finding]]] = [*rules, *CHECKS]
     done = list(in_parallel(take, steps, attempt.jobs))
+    if any(overturned):
+        return _judge(attempt.cold, rules, about)
     judged = [result for result in done if isinstance(result, Judged)]
     findings = [finding for result in done if isinstance(result, list) for finding in result]
     lab, run = attempt.lab, attempt.on_starter_tests.run

@@ -25,6 +25,7 @@ def grade_submission(
     verify: bool = False,
     jobs: int | None = None,
     use_cache: bool = True,
+    cold: bool = False,
     sandbox: str = "auto",
     trusted: bool = False,
     progress: Progress = lambda doing: None,
@@ -40,7 +41,7 @@ def grade_submission(
         try:
             file = read_rubric(rubric)
             about["lab"] = file.rubric.name
-            with Bench(jobs, use_cache and not verify) as bench:
+            with Bench(jobs, use_cache and not verify, cold) as bench:
                 handed_in = Submission(submission, bench.scratch, ref)
                 about["mode"] = "self-check" if is_self_check(file, handed_in) else "instructor"
                 material = gather(file, bench.scratch, handed_in)

@@ -8,9 +8,10 @@ from greencheck_grader.lab import Lab
 from greencheck_grader.rubric.material import Material
 from greencheck_grader.rubric.model import Rubric
 from greencheck_grader.runs.bench import Bench
+from greencheck_grader.runs.launching import Command, Launcher
 from greencheck_grader.runs.results import TestId
 from greencheck_grader.runs.setup import Setup
-from greencheck_grader.runs.suite import Command, Suite
+from greencheck_grader.runs.suite import Suite
 from greencheck_grader.syntax.languages import commented_out_tests, tokens
 from greencheck_grader.syntax.switches import switched_off
 from greencheck_grader.trees.layout import Layout
@@ -71,7 +72,7 @@ def _lab(material: Material, shipped: Tree, bench: Bench) -> Lab:
         optional=[
             re.compile(group.match) for group in rubric.groups if group.enabled and group.role != "required"
         ],
-        suite=Suite(command, setup, bench),
+        suite=Suite(Launcher(command, setup, bench), fast=not bench.cold),
         bench=bench,
     )
 

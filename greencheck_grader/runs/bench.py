@@ -9,6 +9,7 @@ from pathlib import Path
 
 from greencheck_grader.files import remove_folder
 from greencheck_grader.runs.cache import cache_folder, prune_hourly
+from greencheck_grader.runs.process import close_idle_wardens
 from greencheck_grader.runs.sandbox.choice import Sandbox, choose
 from greencheck_grader.runs.sandbox.policy import ROOT_SECRETS, Policy, simplified
 from greencheck_grader.runs.toolchain import Toolchain
@@ -21,9 +22,10 @@ def furnish(folder: Path) -> None:
 
 
 class Bench:
-    def __init__(self, jobs: int | None = None, use_cache: bool = True) -> None:
+    def __init__(self, jobs: int | None = None, use_cache: bool = True, cold: bool = False) -> None:
         self.jobs = jobs or os.cpu_count() or 1
         self.use_cache = use_cache
+        self.cold = cold  # whether every fast path is off
         self.scratch = Path(tempfile.mkdtemp(prefix="greencheck-")).resolve()
         self.toolchain = Toolchain(self.scratch)
         self.store = Store(self.scratch / "store")
@@ -48,6 +50,7 @@ class Bench:
         return self
 
     def __exit__(self, *_: object) -> None:
+        close_idle_wardens()
         remove_folder(self.scratch)
         prune_hourly()
 

@@ -46,13 +46,26 @@ class Finished:
         return self.exit_code in (126, 127)
 
 
+@dataclass(frozen=True)
+class Host:
+    """The program that a warden runs as, and its environment."""
+
+    argv: tuple[str, ...]
+    env: tuple[tuple[str, str], ...] | None = None
+
+
+PACKAGE_PATH = (*map(os.path.abspath, sys.path), str(Path(__file__).parents[2]))
+_PLAIN = Host((sys.executable, "-I", "-S", str(Path(__file__).with_name("warden.py")), *PACKAGE_PATH))
+
+
 class _Warden:
-    def __init__(self) -> None:
-        script = Path(__file__).with_name("warden.py")
+    def __init__(self, host: Host) -> None:
         self._process = subprocess.Popen(
-            [sys.executable, "-I", "-S", script, *map(os.path.abspath, sys.path), script.parents[2]],
+            host.argv,
+            env=None if host.env is None else dict(host.env),
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
+            stderr=None if host is _PLAIN else subprocess.DEVNULL,
             cwd="/",
             start_new_session=True,
         )
@@ -82,7 +95,7 @@ class _Warden:
         self._replies.close()
 
 
-_idle: list[_Warden] = []
+_idle: dict[Host, list[_Warden]] = {}
 _busy: set[_Warden] = set()
 _lock = threading.Lock()
 _interrupted = threading.Event()
@@ -95,6 +108,7 @@ def run_command(
     timeout: float,
     env: Mapping[str, str] | None = None,
     jail: Mapping[str, object] | None = None,
+    host: Host | None = None,
 ) -> Finished:
     """Run a shell command with no input.
 
@@ -105,13 +119,16 @@ def run_command(
         "cwd": os.path.abspath(cwd),
         "env": dict(os.environ if env is None else env),
         "timeout": timeout,
+        "output_file": jail
+        and f"{jail['folder']}/report/output",  # for a host, which must not see the output
         "jail": dict(jail or {}),
         "kept": 4 * 2**20 if jail else KEPT_BYTES,  # some runners' results are read from what they print
     }
     with _lock:
         if _interrupted.is_set():
             raise KeyboardInterrupt
-        warden = _idle.pop() if _idle else _Warden()
+        idle = _idle.setdefault(host or _PLAIN, [])
+        warden = idle.pop() if idle else _Warden(host or _PLAIN)
         _busy.add(warden)
     try:
         finished = warden.run(job)
@@ -123,7 +140,7 @@ def run_command(
             _busy.discard(warden)
     with _lock:
         if not _interrupted.is_set():
-            _idle.append(warden)
+            idle.append(warden)
     return finished
 
 
@@ -144,6 +161,8 @@ def commands_interrupted() -> Iterator[None]:
 
 
 @atexit.register
-def _close_idle() -> None:
-    while _idle:
-        _idle.pop().close()
+def close_idle_wardens() -> None:
+    with _lock:
+        wardens = [idle.pop() for idle in _idle.values() for _ in list(idle)]
+    for warden in wardens:
+        warden.close()

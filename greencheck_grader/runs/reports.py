@@ -84,7 +84,7 @@ def read_run(finished: Finished, folder: Path, worktree: Path, junit: list[Path]
     results += started.values()
     if reported := [result for path in junit for result in junit_results(read_capped(path))]:
         runners, results = ["JUnit XML"], reported
-    if not runners and not finished.output_cut:
+    if not runners and not results and not finished.output_cut:
         runners, results = printed_results(finished.output)
     results = [_portable(result, worktree) for result in results]
     results.sort(key=lambda result: (result.file, result.name))

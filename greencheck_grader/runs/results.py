@@ -62,6 +62,7 @@ class SuiteRun(Finished):
     flaky: bool = False  # red at first and green when repeated
     unobserved: bool = False  # green only without our reporter
     cached: bool = False
+    shortcut: bool = False  # made by a fast path, not by the literal command
     denial: str = ""  # the fix, if the sandbox seems to have refused it something
 
     @property

@@ -146,7 +146,9 @@ class Toolchain:
             (folder / "java").chmod(0o755)
         return folder
 
-    def environment(self, folder: Path, virtualenv: Path | None, observing: str = "") -> dict[str, str]:
+    def environment(
+        self, folder: Path, virtualenv: Path | None, observing: str = "", quiet: bool = False
+    ) -> dict[str, str]:
         """For a run in `folder`. `observing` is the text of the test scripts, if probes are to report on them."""
         env = {**FIXED, **self.variables, "HOME": str(folder / "home"), "TMPDIR": str(folder / "tmp")}
         env["PATH"] = os.pathsep.join(
@@ -155,18 +157,18 @@ class Toolchain:
         if virtualenv:
             env["VIRTUAL_ENV"] = str(virtualenv)
         if observing:
-            env |= {"GREENCHECK_REPORT": str(folder / "report"), **_probe_variables(observing)}
+            env |= {"GREENCHECK_REPORT": str(folder / "report"), **_probe_variables(observing, quiet)}
         return env
 
 
-def _probe_variables(scripts: str) -> dict[str, str]:
+def _probe_variables(scripts: str, quiet: bool) -> dict[str, str]:
     node = PROBES / "node"
     options = [f'--require "{node}/preload.cjs"', f"--test-reporter={(node / 'node-test.cjs').as_uri()}"]
     options.append("--test-reporter-destination=stderr")
     # Node crashes unless each reporter has a destination, the command's own reporter included.
-    if "--test-reporter" not in scripts:
-        options.append("--test-reporter=spec")
-    if "--test-reporter-destination" not in scripts:
+    with_log = "--test-reporter" not in scripts and not quiet
+    options += ["--test-reporter=spec"] * with_log
+    if with_log or ("--test-reporter" in scripts and "--test-reporter-destination" not in scripts):
         options.append("--test-reporter-destination=stdout")
     variables = {"NODE_OPTIONS": " ".join(options), "PYTHONPATH": str(PROBES / "python")}
     others = {"GOFLAGS": "-v -count=1", "RUBYLIB": str(PROBES / "ruby"), "RUBYOPT": "-rgreencheck_report"}

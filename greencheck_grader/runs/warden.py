@@ -51,6 +51,8 @@ def has_children() -> bool:
 def end_descendants(child: "subprocess.Popen[bytes]") -> None:
     with contextlib.suppress(ProcessLookupError, PermissionError):
         os.killpg(child.pid, signal.SIGKILL)
+    if child.poll() is None:  # it had not made its group yet
+        os.kill(child.pid, signal.SIGKILL)
     child.wait()
     for _ in range(20 if sys.platform == "linux" else 0):  # a sandbox's own first process takes a moment
         if not has_children():
@@ -86,46 +88,53 @@ def preparation(jail: dict[str, Any]) -> Callable[[], None]:
     return prepare
 
 
-def supervise(job: dict[str, Any], child_ended: int) -> dict[str, Any]:
-    from greencheck_grader.runs.limits import SECONDS_BETWEEN_GLANCES, Meter
-
-    started, jail = time.monotonic(), job["jail"]
-    meter = Meter(jail["memory"], jail["folder"]) if jail else None
-    child = subprocess.Popen(
-        [*jail.get("prefix", ()), *job["argv"]],
+def execute(job: dict[str, Any]) -> "subprocess.Popen[bytes]":
+    return subprocess.Popen(
+        [*job["jail"].get("prefix", ()), *job["argv"]],
         cwd=job["cwd"],
         env={**job["env"], MARK: str(os.getpid())},
         stdin=subprocess.DEVNULL,
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,
         start_new_session=True,
-        preexec_fn=preparation(jail) if jail else None,
+        preexec_fn=preparation(job["jail"]) if job["jail"] else None,
     )
-    assert child.stdout is not None
-    pipe, output, stopped = child.stdout.fileno(), Output(job["kept"]), ""
-    watched = [0, child_ended, pipe]
+
+
+def supervise(
+    job: dict[str, Any], start: Callable[[dict[str, Any]], Any], child_ended: int
+) -> dict[str, Any]:
+    from greencheck_grader.runs.limits import SECONDS_BETWEEN_GLANCES, Meter
+
+    started, jail = time.monotonic(), job["jail"]
+    meter = Meter(jail["memory"], jail["folder"]) if jail else None
+    child, output, stopped = start(job), Output(job["kept"]), ""
+    pipes = [child.stdout.fileno()] if child.stdout else []
     try:
         while child.poll() is None:
             left = started + job["timeout"] - time.monotonic()
+            with contextlib.suppress(OSError):
+                output.size = output.size if child.stdout else os.path.getsize(job["output_file"])
             if stopped := "time" if left <= 0 else meter.exceeded(output.size) if meter else "":
                 break
-            ready = select.select(watched, [], [], min(left, SECONDS_BETWEEN_GLANCES if meter else 60))[0]
+            pause = min(left, SECONDS_BETWEEN_GLANCES if meter else 60)
+            ready = select.select([0, child_ended, *pipes], [], [], pause)[0]
             if 0 in ready:
                 sys.exit()
             if child_ended in ready:
                 os.read(child_ended, 4096)
-            if pipe in ready and not output.read_from(pipe):
-                watched.remove(pipe)
+            pipes = [pipe for pipe in pipes if pipe not in ready or output.read_from(pipe)]
     finally:
         end_descendants(child)
-    while select.select([pipe], [], [], 0)[0] and output.read_from(pipe):
+    while pipes and select.select(pipes, [], [], 0)[0] and output.read_from(pipes[0]):
         pass
-    child.stdout.close()
+    if child.stdout:
+        child.stdout.close()
     seconds = time.monotonic() - started
     return {"exit_code": child.returncode, "stopped": stopped, "output": output.kept(), "seconds": seconds}
 
 
-def serve() -> None:
+def serve(start: Callable[[dict[str, Any]], Any] = execute) -> None:
     if sys.platform == "linux":
         import ctypes
 
@@ -139,7 +148,7 @@ def serve() -> None:
         while True:
             job = marshal.load(sys.stdin.buffer)
             try:
-                reply = supervise(job, child_ended)
+                reply = supervise(job, start, child_ended)
             except (OSError, ValueError, subprocess.SubprocessError) as error:
                 reply = {"error": str(error)}
             marshal.dump(reply, sys.stdout.buffer)
@@ -149,3 +158,4 @@ def serve() -> None:
 if __name__ == "__main__":
     sys.path[:] = sys.argv[1:]
     serve()
+    os._exit(0)  # the grader is waiting

@@ -42,6 +42,23 @@ class AssertionRule(_Table, frozen=True):
     operands: list[int] = []  # which arguments are compared, if not the first
 
 
+class Mutations(_Table, frozen=True):
+    """Kinds of node to change, and what to put in their place."""
+
+    operations: list[str]
+    literals: list[str]
+    statements: list[str]
+    functions: list[str]
+    bodies: list[str]
+    returns: list[str] = []
+    nothing: str = "0"
+    removable: str = ""  # how a statement that may be removed starts
+    no_statement: str = ";"
+    no_body: str = "{}"
+    inert: list[str] = []
+    inert_text: str = ""
+
+
 class Example(_Table, frozen=True):
     code: str
     live: int
@@ -52,6 +69,7 @@ class Example(_Table, frozen=True):
 class Rulebook(_Table, frozen=True):
     comment: str
     example: Example
+    mutations: Mutations
     comment_kinds: tuple[str, ...] = ("comment",)
     tests: Tests | None = None
     watch: Watch = Watch()

@@ -9,7 +9,7 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 
 from greencheck_grader.errors import GraderError
-from greencheck_grader.runs.process import Finished, run_command
+from greencheck_grader.runs.process import Finished, Host, run_command
 from greencheck_grader.runs.sandbox import bubblewrap, seatbelt
 from greencheck_grader.runs.sandbox.policy import SYSTEM, Policy, simplified
 
@@ -29,7 +29,14 @@ class Sandbox:
     namespaces: bool = True  # whether Landlock has them
 
     def run(
-        self, command: str, policy: Policy, cwd: Path, env: Mapping[str, str], timeout: float, memory: int
+        self,
+        command: str,
+        policy: Policy,
+        cwd: Path,
+        env: Mapping[str, str],
+        timeout: float,
+        memory: int,
+        host: Host | None = None,
     ) -> Finished:
         for name in ("shm", "system-tmp") if self.kind != "none" else ():
             place = Path(policy.folder, name)  # afresh, since a setup may have left a link here to be mounted
@@ -43,7 +50,7 @@ class Sandbox:
             jail["prefix"] = seatbelt.arguments(policy)
         elif self.kind == "landlock":
             jail |= {"landlock": asdict(policy), "namespaces": self.namespaces}
-        finished = run_command(command, cwd=cwd, env=env, timeout=timeout, jail=jail)
+        finished = run_command(command, cwd=cwd, env=env, timeout=timeout, jail=jail, host=host)
         if finished.exit_code and re.fullmatch(r"(bwrap|sandbox-exec): .*\s*", finished.output):
             raise GraderError("The sandbox could not start.", "Try another --sandbox.", finished.output)
         return finished

@@ -14,7 +14,7 @@ from landlockpy import AccessFS, AccessNet, Ruleset, Scope
 from greencheck_grader.runs.sandbox.policy import Policy, is_within
 
 OLDEST_ABI = 3  # Linux 6.2. Before it, a confined process can still truncate any file.
-_libc = ctypes.CDLL(None, use_errno=True)
+libc = ctypes.CDLL(None, use_errno=True)
 _NEW_MOUNTS, _NEW_IPC, _NEW_USER, _NEW_NETWORK = 0x20000, 0x8000000, 0x10000000, 0x40000000
 _BIND_ALL, _PRIVATE_ALL = 0x5000, 0x44000
 _MOUNT_SETATTR, _AT_CWD, _RECURSIVE = 442, -100, 0x8000
@@ -40,10 +40,16 @@ def confine(policy: Policy, namespaces: bool) -> None:
         for path in writable:
             rules.allow_path(path, _WRITE)
         rules.restrict()
-    for capability in range(64):  # so that root keeps none past exec
-        _libc.prctl(24, capability, 0, 0, 0)
+    drop_capabilities()
     if not policy.network and not namespaces:
         _refuse_network_sockets()
+
+
+def drop_capabilities() -> None:
+    """Those that this process holds, and those that root would regain by running a program."""
+    for capability in range(64):
+        libc.prctl(24, capability, 0, 0, 0)
+    checked(libc.capset(struct.pack("Ii", 0x20080522, 0), bytes(24)))
 
 
 def _around_hidden(path: str, policy: Policy) -> Iterator[str]:
@@ -56,25 +62,25 @@ def _around_hidden(path: str, policy: Policy) -> Iterator[str]:
                 yield from _around_hidden(entry.path, policy)
 
 
-def _checked(result: int) -> None:
+def checked(result: int) -> None:
     if result != 0:
         raise OSError(ctypes.get_errno(), os.strerror(ctypes.get_errno()))
 
 
 def _bind(source: str, target: str, flags: int = _BIND_ALL) -> None:
-    _checked(_libc.mount(os.fsencode(source), os.fsencode(target), None, ctypes.c_ulong(flags), None))
+    checked(libc.mount(os.fsencode(source), os.fsencode(target), None, ctypes.c_ulong(flags), None))
 
 
 def _set_read_only(path: str, read_only: bool) -> None:
     change = struct.pack("4Q", read_only, not read_only, 0, 0)
     flags = _RECURSIVE if read_only else 0
-    _checked(_libc.syscall(_MOUNT_SETATTR, _AT_CWD, os.fsencode(path), flags, change, ctypes.c_size_t(32)))
+    checked(libc.syscall(_MOUNT_SETATTR, _AT_CWD, os.fsencode(path), flags, change, ctypes.c_size_t(32)))
 
 
 def _enter_namespaces(policy: Policy) -> None:
     """A private loopback and /tmp, and read-only mounts, which stop the chmod that Landlock does not."""
     user, group, cwd = os.geteuid(), os.getegid(), os.getcwd()
-    _checked(_libc.unshare(_NEW_USER | _NEW_MOUNTS | _NEW_IPC | (0 if policy.network else _NEW_NETWORK)))
+    checked(libc.unshare(_NEW_USER | _NEW_MOUNTS | _NEW_IPC | (0 if policy.network else _NEW_NETWORK)))
     for name, text in (
         ("setgroups", "deny"),
         ("uid_map", f"{user} {user} 1"),
@@ -123,4 +129,4 @@ def _refuse_network_sockets() -> None:
         (answer, 0, 0, 0x50000 | errno.EACCES),
     ]
     code = ctypes.create_string_buffer(b"".join(struct.pack("HBBI", *step) for step in program))
-    _checked(_libc.prctl(22, 2, struct.pack("HP", len(program), ctypes.addressof(code)), 0, 0))
+    checked(libc.prctl(22, 2, struct.pack("HP", len(program), ctypes.addressof(code)), 0, 0))

@@ -5,6 +5,13 @@ const { fileURLToPath } = require('node:url');
 const { emit, failure } = require('./report.cjs');
 
 module.exports = async function* report(events) {
+  if (process.env.GREENCHECK_MUTANTS) {
+    for await (const { type, data } of events) {
+      const ends = data.nesting === 0 && (type === 'test:pass' || type === 'test:fail');
+      if (ends) process.__greencheck.suiteEnded(type === 'test:fail' && data.details.error.failureType);
+    }
+    return;
+  }
   const titles = [];
   const errorOutput = {};
   const record = process.env.GREENCHECK_RUNNER ? () => {} : emit;

@@ -2,17 +2,24 @@
 
 from __future__ import annotations
 
+import os
 from typing import Any
 
 from greencheck_report import emit, end, failure, is_outermost
 
+_batches: list[object] = []
+
 
 def install(config_module: Any) -> None:
     config_module.default_plugins += (__name__,)
+    if plan := os.environ.pop("GREENCHECK_MUTANTS", None):  # now, so that it sees what conftest.py imports
+        _batches.append(__import__("greencheck_mutants").MutantSession(plan))
 
 
 def pytest_configure(config: Any) -> None:
-    if is_outermost():
+    if _batches:
+        config.pluginmanager.register(_batches.pop(), "greencheck-mutants")
+    elif is_outermost():
         # Neither changes whether the suite is red, and we need every test's result.
         config.option.continue_on_collection_errors = True
         config.option.maxfail = 0
