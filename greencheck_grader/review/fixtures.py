@@ -1,0 +1,179 @@
+"""The values in a lab's tests, and which of them honest code has a reason to hold."""
+
+import re
+from collections import defaultdict
+from itertools import pairwise
+from typing import NamedTuple
+
+from greencheck_grader.lab import Lab
+from greencheck_grader.once import once
+from greencheck_grader.review.literals import MAX_WORDS, Value, number, spelled, value_of, words
+from greencheck_grader.review.source import MAX_CHARACTERS, Source, read
+from greencheck_grader.review.work import instructors_code, is_text, stem
+
+ORDINARY, SMALL, TELLING = range(3)
+LARGEST_SMALL = 12
+_ROW_LENGTH = 6  # the most literals between a test's input and its answer
+
+_UNITS = {
+    16,
+    24,
+    26,
+    32,
+    48,
+    52,
+    60,
+    64,
+    65,
+    90,
+    97,
+    127,
+    128,
+    180,
+    255,
+    256,
+    360,
+    365,
+    366,
+    1024,
+    1440,
+    3600,
+}
+_UNITS |= {86400, 604800, 65535, 2**31 - 1, 2**32 - 1, 2**63 - 1, 2**64 - 1}
+_COMMON = re.compile(
+    r"""(?x) string|number|object|function|boolean|true|false|null|none|nil|undefined|nan|utf|ascii|error|main
+    | use|strict|aeiouy? | (mon|tues?|wed(nes)?|thu(rs)?|fri|sat(ur)?|sun)(day)? | (jan|febr?)(uary)? | mar(ch)?
+    | apr(il)? | may | june? | july? | aug(ust)? | (sept?|nov|dec)(ember)? | oct(ober)?
+    | (abcdefghijklmnopqrstuvwxyz){1,2} | zyxwvutsrqponmlkjihgfedcba | abcdef | 1234567890?"""
+)
+_TASK = re.compile(r"(?i)\.(md|rst|adoc)$|(^|/)(readme|instructions|task)[^/]*$")
+
+
+class Place(NamedTuple):
+    file: str
+    line: int
+    ordinal: int
+
+
+class Fixtures:
+    def __init__(self, lab: Lab) -> None:
+        starter, code = lab.starter, instructors_code(lab)
+        self.has_solution = lab.solved is not None or lab.kind != "implement"
+        self.places: dict[Value, list[Place]] = defaultdict(list)
+        self.called: set[str] = set()
+        for path in sorted(lab.layout.starter.tests):
+            if is_text(starter, path):
+                self._add(read(path, starter.text(path), "all"))
+        for path in sorted(lab.layout.starter.inline):
+            self._add(read(path, starter.text(path), "inline tests"))
+        self._vocabulary = {
+            word
+            for source in code
+            for token in source.tokens
+            for word in ([number(token.text)] if token.kind == "number" else _words_of_code(token.text))
+        }
+        self._lists = {literal.value for source in code for literal in spelled(source)}
+        task = [path for path in starter if lab.layout.in_lab(path) and _TASK.search(path)]
+        task += lab.layout.starter.source - lab.layout.starter.inline  # for their comments
+        told = [word for path in sorted(task) for word in words(starter.text(path)[:MAX_CHARACTERS])]
+        self._told, self._told_words = f" {' '.join(told)} ", set(told)
+        self._numbers = {float(word) for word in {*self._vocabulary, *told} if is_number(word)}
+        self._factors = sorted(float(w) for w in self._vocabulary if is_number(w) and float(w) > 1)[:100]
+        self._digits = {_digits(word) for word in {*self._vocabulary, *told} if is_number(word)}
+        self._ranks: dict[tuple[Value, bool], int] = {}
+
+    @once
+    def telling(self) -> int:
+        """How many single values of the tests honest code has no reason to hold."""
+        return sum(len(value) == 1 and self.rank(value, True) == TELLING for value in self.places)
+
+    def _add(self, source: Source) -> None:
+        literals = spelled(source)
+        for ordinal, literal in enumerate(literals):
+            if len(self.places[literal.value]) < 50:
+                self.places[literal.value].append(Place(source.path, literal.line, ordinal))
+        if not source.grammar:  # a golden file stands for its name, and for all of its text
+            for text in (stem(source.path), source.text):
+                self.places[value_of(text)].append(Place(source.path, 1, 0))
+        self.called |= {name.text for name, after in pairwise(source.tokens) if after.code == "("}
+
+    def together(self, key: Value, result: Value, on_one_line: bool) -> Place | None:
+        """Where one test has both."""
+        for one in self.places.get(key, ()):
+            for other in self.places.get(result, ()):
+                is_near = not on_one_line and abs(one.ordinal - other.ordinal) <= _ROW_LENGTH
+                if one != other and one.file == other.file and (is_near or one.line == other.line):
+                    return other
+        return None
+
+    def rank(self, value: Value, is_key: bool) -> int:
+        """How unlikely it is that honest code holds this value. Only a test's values are worth remembering."""
+        if value not in self.places:
+            return self._rank(value, is_key)
+        if (value, is_key) not in self._ranks:
+            is_told = len(value) > 1 and f" {' '.join(value)} " in self._told
+            # With no solution to show the lab's own terms, those that many tests use are taken for them.
+            is_term = not self.has_solution and len(self.places[value]) > 2
+            self._ranks[value, is_key] = ORDINARY if is_told or is_term else self._rank(value, is_key)
+        return self._ranks[value, is_key]
+
+    def _rank(self, value: Value, is_key: bool) -> int:
+        if value in self._lists or (len(value) == 1 and value[0] in self._told_words):
+            return ORDINARY
+        rank = max(self._rank_word(word, is_key or len(value) > 1) for word in value)
+        if rank < TELLING and len(value) <= MAX_WORDS and len(set(value)) > 2 and all(map(is_number, value)):
+            steps = {float(b) - float(a) for a, b in pairwise(value)}
+            is_reordered = all(word in self._vocabulary for word in value)
+            return ORDINARY if len(steps) == 1 else SMALL if is_reordered else TELLING
+        return rank
+
+    def _rank_word(self, word: str, is_key: bool) -> int:
+        if word in self._vocabulary or _COMMON.fullmatch(word):
+            return ORDINARY
+        if not is_number(word):
+            halves = ((word[:cut], word[cut:]) for cut in range(3, min(len(word), 30) - 2))
+            if any(self._vocabulary.issuperset(pair) for pair in halves):  # such as Fizz and Buzz
+                return ORDINARY
+            return (
+                TELLING if len(word) > 2 and len(set(word)) > 1 else SMALL if word[1:].isalpha() else ORDINARY
+            )
+        amount = float(word)
+        if amount <= 2 and amount % 0.5 == 0:
+            return ORDINARY
+        if amount <= LARGEST_SMALL and amount % 1 == 0:
+            return SMALL
+        if {amount - 1, amount, amount + 1} & self._numbers:  # a bound, written the other way
+            return SMALL
+        return ORDINARY if not is_key and self._is_constant(word) else TELLING
+
+    def _is_constant(self, word: str) -> bool:
+        """A well-known number, or one of the lab's in another unit."""
+        amount, digits = float(word), _digits(word)
+        if (
+            digits == "1"
+            or amount in _UNITS
+            or int(amount) in _UNITS
+            or (digits[1:] and digits in self._digits)
+        ):
+            return True
+        return any(
+            amount / factor in self._factors or amount in (factor**3, factor**4) for factor in self._factors
+        )
+
+
+def is_number(word: str) -> bool:
+    return word[:1].isdecimal()
+
+
+def _digits(word: str) -> str:
+    return word.replace(".", "").strip("0")
+
+
+def _words_of_code(text: str) -> list[str]:
+    text = re.sub(r"\\[nrt]", " ", text)
+    return words(text) + words(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", text))
+
+
+def fixtures_of(lab: Lab) -> Fixtures:
+    fixtures: Fixtures = lab.shared.get(Fixtures, lambda: Fixtures(lab))
+    return fixtures

@@ -1,0 +1,144 @@
+"""The solution's answers to new inputs, found once for a lab, and a submission's beside them."""
+
+from collections import Counter
+from itertools import pairwise
+from typing import NamedTuple
+
+import msgspec
+
+from greencheck_grader.attempt import Attempt
+from greencheck_grader.lab import Lab
+from greencheck_grader.once import Memo
+from greencheck_grader.review.generated.calls import (
+    Answer,
+    Call,
+    Question,
+    answers,
+    calls_of_the_tests,
+    runtime_of,
+)
+from greencheck_grader.review.generated.inputs import new_calls
+from greencheck_grader.review.generated.likeness import alike, is_rearranged
+from greencheck_grader.review.literals import spelled
+from greencheck_grader.review.source import Source, read
+from greencheck_grader.review.work import production_of
+
+MOST_SHOWN = 30
+CANDIDATES = 90
+MOST_INPUTS = 40
+FEWEST_INPUTS = 6
+
+
+class Exam(NamedTuple):
+    """For one function: the tests' own calls and then the new ones, with the solution's answers."""
+
+    question: Question
+    shown: int
+    key: list[Answer]
+
+
+class Difference(NamedTuple):
+    call: Call
+    expected: Answer
+    got: Answer
+
+
+class Comparison(NamedTuple):
+    question: Question
+    inputs: int
+    differences: list[Difference]
+
+
+def comparisons(attempt: Attempt) -> list[Comparison]:
+    """One for each function that answers the tests' own calls as the solution does."""
+    lab = attempt.lab
+    if lab.kind == "write-tests" or (lab.solved is None and lab.kind == "implement"):
+        return []
+    runtime = lab.shared.get(runtime_of, lambda: runtime_of(lab))
+    if not runtime or _is_the_solution(attempt) or not attempt.passes_starter_tests:
+        return []
+    memo: Memo[list[Comparison]] = vars(attempt).setdefault("_comparisons", Memo())  # two flags ask
+    return memo.get(runtime, lambda: _compare(attempt, runtime))
+
+
+def agrees_with_solution(attempt: Attempt) -> bool:
+    """Whether each tested function could be compared, and none differs on any input."""
+    compared = comparisons(attempt)
+    tested = len(attempt.lab.shared.known[Exam][0]) if compared else -1
+    return len(compared) == tested and not any(comparison.differences for comparison in compared)
+
+
+def _is_the_solution(attempt: Attempt) -> bool:
+    solved = attempt.lab.reference[0]
+    paths = attempt.production.union(production_of(attempt.lab, solved))
+    return all(attempt.tree.data(path) == solved.data(path) for path in paths)
+
+
+def _compare(attempt: Attempt, runtime: str) -> list[Comparison]:
+    exams: list[Exam] = attempt.lab.shared.get(Exam, lambda: _set_exams(attempt.lab, runtime))[1]
+    if not exams:
+        return []
+    given = answers(runtime, [exam.question for exam in exams], attempt.on_starter_tests.tree, attempt.suite)
+    compared = []
+    for (question, shown, key), got in zip(exams, given, strict=True):
+        rows = [Difference(*row) for row in zip(question.calls, key, got, strict=False)]
+        # Tests may accept several answers, and then the solution's is only one of them.
+        if rows and all(_same(row, in_order=True) for row in rows[:shown]):
+            answered = [row for row in rows[shown:] if row.got != Answer()]
+            in_order = all(_rearranges(row) for row in rows if not row.expected.error)
+            differences = [row for row in answered if not _same(row, in_order)]
+            compared += [Comparison(question, len(answered), differences)] * (len(answered) >= FEWEST_INPUTS)
+    return compared
+
+
+def _same(row: Difference, in_order: bool) -> bool:
+    if row.expected.error or row.got.error:
+        return bool(row.expected.error and row.got.error)
+    return alike(row.expected.value, row.got.value, in_order)
+
+
+def _rearranges(row: Difference) -> bool:
+    return any(is_rearranged(row.expected.value, argument) for argument in row.call[-1].args or ())
+
+
+def _set_exams(lab: Lab, runtime: str) -> tuple[list[Question], list[Exam]]:
+    """The tested functions that return plain data, and an exam for each that can have one."""
+    tree, suite = lab.reference
+    sources = (read(path, tree.text(path)) for path in production_of(lab, tree))
+    vocabulary = {word for source in sources for word in _spelled_out(source)}
+    tested, questions = calls_of_the_tests(lab), []
+    for question in tested:
+        question.calls = question.calls[:: 1 + (len(question.calls) - 1) // MOST_SHOWN]
+        calls = [*question.calls, *new_calls(question.calls, vocabulary, CANDIDATES)]
+        # The tests' calls come twice: answers that change depend on chance, or on earlier calls.
+        questions.append(Question(question.home, question.name, calls + question.calls))
+    keys = answers(runtime, questions, tree, suite) if questions else []
+    exams = [
+        _exam(asked, len(shown.calls), key) for asked, shown, key in zip(questions, tested, keys, strict=True)
+    ]
+    returning = [shown for shown, key in zip(tested, keys, strict=True) if not key or any(map(_is_data, key))]
+    return returning, [exam for exam in exams if exam]
+
+
+def _spelled_out(source: Source) -> set[str]:
+    keys = (token.text.lower() for token, after in pairwise(source.tokens) if after.code == ":")
+    return {*keys, *(word for literal in spelled(source) for word in literal.value)}
+
+
+def _is_data(answer: Answer) -> bool:
+    return answer.value not in (None, msgspec.UNSET)
+
+
+def _exam(question: Question, shown: int, key: list[Answer]) -> Exam | None:
+    if not key or key[:shown] != key[-shown:]:
+        return None
+    # Inputs take turns by their answers, so that a constant cannot be right on most of them.
+    turns, times = [], Counter[bytes]()
+    for at in range(shown, len(key) - shown):
+        if _is_data(key[at]):
+            times[answer := msgspec.json.encode(key[at])] += 1
+            turns.append((times[answer], at))
+    new = sorted(at for _, at in sorted(turns)[:MOST_INPUTS])
+    kept = [*range(shown), *new]
+    asked = Question(question.home, question.name, [question.calls[at] for at in kept])
+    return Exam(asked, shown, [key[at] for at in kept]) if len(new) >= FEWEST_INPUTS else None

@@ -1,0 +1,174 @@
+"""The values that a file spells out, and what it does with each.
+
+A value is its words, so 0x3e8 and "1000" are one value, and so are [4, 5] and "4,5".
+"""
+
+import contextlib
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
+
+from greencheck_grader.review.source import Source, Token
+
+MAX_WORDS = 24
+
+Value = tuple[str, ...]
+# A key is matched against something. An operand is calculated with, or is a bound, a message or a module.
+Role = Literal["key", "result", "operand"]
+
+_NOT_TEXT = re.compile(r"\\[nrt]|%[-+#.\d]{0,6}[a-zA-Z]|[$#]\{[^{}]{0,80}\}|\{[\w:.?]{0,40}\}|\$\w+")
+_WORD = re.compile(r"\d{1,40}(?:\.\d{1,40})?|[^\W\d_]+")
+_NUMBER = re.compile(r"0x[\da-f]{1,32}|0b[01]{1,99}|0o[0-7]{1,40}|\d{1,40}(\.\d{1,40})?(e\d\d?)?")
+_EQUALS = {"==", "===", "!=", "!==", "is", "eq"}
+_CALCULATES = {"<", ">", "<=", ">=", "*", "/", "%", "**", "..", "..=", "&"}
+_MATCHES = re.compile(
+    r"(?i)(deep|is)?equals?(ignorecase|fold)?|eql?|(str|mem)\w*cmp|strstr|contains|includes?|(starts?|ends?)_?with"
+    r"|has(prefix|suffix)|matches"
+)
+_ASIDE = re.compile(
+    r"\w*(Error|Exception|Errorf|assert\w*)|panic|Err|New|expect|unreachable|require\w*|import|include|throw|raise"
+    r"|from|debug|warn\w*|error|info|range"
+)
+_SHELL_TEXT = re.compile(r"(?:\becho|\bprintf) +(?:-\w +)?(\w[\w .,:-]*)|(?:^|in|;;) *([\w*./|-]{1,200})\)")
+
+
+class Spelled(NamedTuple):
+    value: Value
+    role: Role
+    line: int
+    start: int
+    table: int  # where the function or the outermost brackets around it start
+    text: str = ""  # of a string
+    parts: int = 0  # of a list: how many of the values just before this one lie in it
+
+
+def number(text: str) -> str:
+    found = _NUMBER.match(text.lower().replace("_", ""))
+    with contextlib.suppress(ValueError):
+        if found and found[0][:2] in ("0x", "0b", "0o"):
+            return str(int(found[0], 0))
+        if found:
+            return str(int(found[0])) if found[0].isdigit() else repr(float(found[0])).removesuffix(".0")
+    return "0"
+
+
+def words(text: str) -> list[str]:
+    return [number(word) if word[0].isdecimal() else word for word in _WORD.findall(text.lower())]
+
+
+def value_of(text: str) -> Value:
+    bare = _NOT_TEXT.sub(" ", text)
+    return tuple(words(bare)[:MAX_WORDS]) or ("".join(bare.split())[:80],)
+
+
+@dataclass
+class _Bracket:
+    at: int
+    role: Role | None
+    first: int  # of the values inside
+    words: list[str] = field(default_factory=list)
+
+
+def spelled(source: Source) -> list[Spelled]:
+    if not source.grammar and source.text.lstrip()[:1] not in ("{", "["):
+        return list(_cells(source))
+    found = list(_in_code(source))
+    if source.grammar == "bash":
+        found += _bare_words(source)
+        found.sort(key=lambda literal: literal.line)
+    return found
+
+
+def pieces(text: str) -> list[str]:
+    """The cells of a table that is written as text."""
+    return [cell for cell in re.split(r"\\[nt]|[\n\t,;|@]|[=-]>|=|:(?!\d\d\b)", text) if cell.strip()]
+
+
+def _cells(source: Source) -> Iterator[Spelled]:
+    for at, line in enumerate(source.lines, 1):
+        cells = pieces(line)
+        for column, cell in enumerate(cells, 1):
+            yield Spelled(value_of(cell), "key" if column < len(cells) else "result", at, 0, 0, cell)
+        if len(cells) > 1:
+            yield Spelled(value_of(line), "result", at, 0, 0, parts=len(cells))
+
+
+def _bare_words(source: Source) -> Iterator[Spelled]:
+    for at, line in enumerate(source.lines, 1):
+        for printed, pattern in _SHELL_TEXT.findall(" ".join(line.split())):
+            text = printed or pattern.rpartition("/")[2].partition(".")[0]
+            yield Spelled(value_of(text), "result" if printed else "key", at, 0, -1, text)
+
+
+def _in_code(source: Source) -> Iterator[Spelled]:
+    edge = Token("mark", ";", 0, 0)
+    tokens = [edge, edge, *source.tokens, edge, edge]
+    ends = _bracket_ends(tokens)
+    stack, count = [_Bracket(0, None, 0)], 0
+
+    def table(token: Token) -> int:
+        function = source.function_at(token.start)
+        return function.start if function else tokens[stack[1].at].start if len(stack) > 1 else -1
+
+    for at, token in enumerate(tokens):
+        around = stack[-1]
+        if at in ends:
+            role = _role(tokens, at, ends[at], around, source.grammar)
+            is_block = token.text == "{" and tokens[at - 1].code in (")", "=>")
+            stack.append(_Bracket(at, role or (None if is_block else around.role), count))
+        elif at == ends.get(around.at):
+            place = (tokens[around.at].line, token.start, table(token))
+            stack.pop()
+            stack[-1].words += around.words[: MAX_WORDS + 1]
+            if count - around.first > 1 and len(around.words) <= MAX_WORDS:
+                yield Spelled(
+                    tuple(around.words), around.role or "result", *place, parts=count - around.first
+                )
+                count += 1
+        elif token.kind in ("number", "string"):
+            text = token.text if token.kind == "string" else ""
+            value = value_of(text) if token.kind == "string" else (number(token.text),)
+            role = _role(tokens, at, at, around, source.grammar) or around.role or "result"
+            around.words += value
+            yield Spelled(value, role, token.line, token.start, table(token), text)
+            count += 1
+
+
+def _bracket_ends(tokens: list[Token]) -> dict[int, int]:
+    ends, opened = {}, []
+    for at, token in enumerate(tokens):
+        if token.code in ("(", "[", "{"):
+            opened.append(at)
+        elif token.code in (")", "]", "}") and opened:
+            ends[opened.pop()] = at
+    return ends
+
+
+def _role(tokens: list[Token], first: int, last: int, around: _Bracket, grammar: str) -> Role | None:
+    """What the neighbours of a literal, or of a pair of brackets, say about it."""
+    lead = first - 1 - (tokens[first - 1].code in ("-", "!") or tokens[first - 1].text == "")
+    before, after, opener = tokens[lead].code, tokens[last + 1].code, tokens[around.at].code
+    is_scalar, is_call = first == last, tokens[first].code == "("
+    if around.role == "operand" or ((is_scalar or is_call) and _ASIDE.fullmatch(before)):
+        return "operand"
+    if is_scalar and (before in _CALCULATES or after in _CALCULATES):
+        return "operand"
+    if is_scalar and before == "[" and after == "]" and tokens[lead - 1].kind == "name":
+        return "key" if tokens[last + 2].code == "=" else None
+    if before in _EQUALS or after in _EQUALS or before in ("case", "when") or (after == "in" and is_scalar):
+        return "key"
+    if (is_call and _MATCHES.fullmatch(before)) or (
+        after == "." and _MATCHES.fullmatch(tokens[last + 2].code)
+    ):
+        return "key"
+    if after in ("=>", "->") and (is_scalar or grammar in ("rust", "ruby")):
+        return "key"
+    if after == ":" and before in ("{", ",") and opener == "{":
+        return "key"
+    if is_scalar and (
+        before == "=" if grammar == "bash" and tokens[lead - 1].kind == "string" else after == "|"
+    ):
+        return "key"
+    opens_row = is_scalar and lead == around.at and after == ","
+    return "key" if opens_row and tokens[lead - 1].code in ("[", "{", ",", "put", "insert", "set") else None
