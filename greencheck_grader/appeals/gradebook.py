@@ -12,7 +12,7 @@ from msgspec import structs
 from greencheck_grader.appeals.appeal import Appeal, read_appeals
 from greencheck_grader.appeals.decisions import DECISIONS, add_decision, read_decisions
 from greencheck_grader.appeals.ruling import NO_SUBMISSION, Decision, Ruling, is_about, rule
-from greencheck_grader.cohort.ledger import Row, read_grade
+from greencheck_grader.cohort.ledger import Row, read_grade, row_of
 from greencheck_grader.errors import GraderError, did_you_mean
 from greencheck_grader.grade import Grade
 from greencheck_grader.text import one_line
@@ -51,6 +51,14 @@ class Gradebook:
             self._decisions[_key(decision.student)].append(decision)
         self.standings = [self._standing(row) for row in rows]
         self._by_name = {_key(standing.row.student): standing for standing in self.standings}
+
+    @classmethod
+    def of_student(cls, folder: Path) -> "Gradebook":
+        """One grade, with the decisions of the cohort's folder that it lies in."""
+        folder = folder.resolve()
+        book = cls(folder.parent, [row_of(folder.name, {}, read_grade(folder / "grade.json"))])
+        book._decisions.clear()  # the rest are about other students
+        return book
 
     def _standing(self, row: Row) -> Standing:
         grade, is_saved = Grade(status=row.status, inputs=row.inputs), False

@@ -22,6 +22,8 @@ COMMANDS = {
     "demo": "Grade the sample submissions that come with the package.",
     "appeal": "Write an appeal against a grade.",
     "appeals": "List appeals, and record decisions on grades.",
+    "export": "Fill in a Canvas or Moodle sheet, or write JUnit XML.",
+    "bundle": "Pack a lab for Gradescope, Classroom 50 or GitHub Actions.",
     "completion": "Print a shell's completion script.",
     "cache": "Show or clear the cache.",
     "mutate": "Damage a validator's input and list what it lets through.",

@@ -64,7 +64,7 @@ def command(
     if outside and (folder.parent / "decisions.toml").exists():
         from greencheck_grader.cohort.outputs import show_decisions
 
-        show_decisions(folder, report.grade)
+        show_decisions(folder)
     if as_json:
         click.echo(report.grade.to_json(), nl=False)
     if report.error or not as_json:

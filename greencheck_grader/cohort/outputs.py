@@ -3,10 +3,9 @@
 from pathlib import Path
 
 from greencheck_grader.appeals.gradebook import Gradebook
-from greencheck_grader.cohort.ledger import Row, row_of, write_ledger
+from greencheck_grader.cohort.ledger import Row, write_ledger
 from greencheck_grader.cohort.sheet import write_sheet
 from greencheck_grader.files import write_atomically
-from greencheck_grader.grade import Grade
 from greencheck_grader.reports.index import index_page
 from greencheck_grader.reports.saving import save_feedback
 
@@ -20,9 +19,9 @@ def write_outputs(out: Path, rows: list[Row]) -> Gradebook:
     return book
 
 
-def show_decisions(folder: Path, grade: Grade) -> None:
+def show_decisions(folder: Path) -> None:
     """For a student graded alone into a cohort's folder, whose feedback would otherwise lose them."""
-    _write_feedback(Gradebook(folder.parent, [row_of(folder.name, {}, grade)]))
+    _write_feedback(Gradebook.of_student(folder))
 
 
 def _write_feedback(book: Gradebook) -> None:

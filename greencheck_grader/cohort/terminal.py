@@ -59,7 +59,7 @@ def section(title: str, items: list[str], limit: int | None = None) -> str:
     """To follow other text. It is "" if there are no items."""
     shown = items[:limit]
     lines = ["", "", style(title, bold=True), *(f"  {_tidy(item)}" for item in shown)]
-    lines += [f"  and {len(items) - len(shown)} more in index.html"] * (len(shown) < len(items))
+    lines += [f"  and {len(items) - len(shown)} more"] * (len(shown) < len(items))
     return inert("\n".join(lines)) if items else ""
 
 

@@ -39,7 +39,7 @@ def index_page(book: Gradebook) -> str:
         tag(
             "div",
             _card(
-                "Scores",
+                "Scores, in percent",
                 _histogram(summary.histogram(rulings)),
                 tag("p", summary.spread(rulings), class_="soft"),
             ),
@@ -66,7 +66,8 @@ def _histogram(bands: dict[str, int]) -> Html:
             "div",
             tag("b", count or ""),
             tag("i", style=f"height:{7 * count / tallest:.2f}rem"),
-            tag("small", label.partition("-")[0], "%"),
+            tag("small", label.partition("-")[0], "+" * label.endswith("100%")),
+            title=label,
         )
         for label, count in bands.items()
     )
@@ -117,7 +118,7 @@ def _grid(book: Gradebook, tests: list[str]) -> Content:
         class_="controls",
     )
     head = (
-        tag("th", tag("button", name), scope="col")
+        tag("th", tag("button", name.replace(":", ": ")), scope="col")
         for name in ("Student", "Score", "Status", *gates, "Notes")
     )
     rows = (_row(number, standing, gates, tests) for number, standing in enumerate(book.standings))
@@ -138,7 +139,11 @@ def _row(number: int, standing: Standing, gates: list[str], tests: list[str]) ->
     tags += [f"gate-{at}" for at, word in enumerate(marks) if word in ("FAIL", "miss", "part")]
     tags += [f"test-{at}" for at, test in enumerate(tests) if test in row.failed_tests]
     notes = [tag("a", ", ".join(row.review), href=f"#review-{number}")] if row.review else []
-    notes += [tag("div", one_line(str(said), 300)) for said in (*ruling.decisions, row.note) if said]
+    notes += [
+        tag("div", one_line(str(said), 300), title=one_line(str(said), 600))
+        for said in (*ruling.decisions, row.note)
+        if said
+    ]
     return tag(
         "tr",
         tag("th", queue.feedback_link(standing, row.student), scope="row"),

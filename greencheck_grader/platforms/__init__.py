@@ -1,0 +1,1 @@
+"""Gradebooks to export to, and services to grade on."""
