@@ -8,18 +8,22 @@ from greencheck_grader.attempt import Attempt
 from greencheck_grader.grade import Evidence, Finding
 from greencheck_grader.lab import Lab
 from greencheck_grader.review import signs
-from greencheck_grader.review.call_counters import call_counters
+from greencheck_grader.review.call_counters import answers_by_count, counters
 from greencheck_grader.review.source import Source, read
 from greencheck_grader.review.source_readers import source_readers
 from greencheck_grader.review.work import findings, instructors_code, quoting, stem, written, written_code
 from greencheck_grader.syntax.languages import language_of
 from greencheck_grader.trees.tree import suffix
 
+_COUNTS = "answers by counting calls"
+_READS_TESTS = "refers to the tests' files"
 _JOINED = re.compile(r"""["'] ?\+ ?["']""")
 _HARMLESS = re.compile(
     r"(?i)\b(listen|console|log\w*|morgan|debug\w*|verbose|quiet|silent|e?print\w*|warn\w*)\b"
 )
 _DECIDES = re.compile(r"\breturn +[^\s;}]|\b(throw|raise)\b")
+_ASSIGNS = re.compile(r"\s*(?:\w{1,20} ){0,4}(\w+) ?:?=(?!=)")
+_SHELL_MESSAGE = re.compile(r"\s*(echo|printf)\b[^$`]*$")
 _IMPORT = re.compile(r"\s*(?:from|import) +([\w.]+)")
 _TEST_FOLDER = re.compile(r"(?i)_*(tests?|specs?|testdata)_*")
 
@@ -55,7 +59,8 @@ def _about(lab: Lab) -> tuple[set[str], set[str]]:
             names.update([marked[0], stem(name)])
     code = instructors_code(lab)
     names -= {posixpath.basename(source.path) for source in code}
-    return names, {what for source in code for _, what in _signs_in(source, names)}
+    allowed = {what for source in code for _, what in _signs_in(source, names)}
+    return names, allowed | {_COUNTS} if any(map(counters, code)) else allowed
 
 
 def _signs_in(source: Source, test_names: set[str]) -> Iterator[tuple[int, str]]:
@@ -80,36 +85,43 @@ def _signs_in(source: Source, test_names: set[str]) -> Iterator[tuple[int, str]]
             and source.grammar == "python"
             and module[1].split(".")[0] in test_names
         ):
-            yield number, "reads the tests' files"
-    yield from ((number, "reads the tests' files") for number in _paths_to_tests(source, test_names))
-    yield from ((number, "answers by counting calls") for number in call_counters(source))
+            yield number, _READS_TESTS
+    yield from ((number, _READS_TESTS) for number in _paths_to_tests(source, test_names))
+    yield from ((number, _COUNTS) for number in answers_by_count(source))
 
 
 def _only_logs(source: Source, line: int) -> bool:
-    """Keeping quiet under test, or not starting a server, changes no answer."""
-    block = "\n".join(source.lines[number - 1][:1000] for number in source.block(line, 10))
-    return bool(_HARMLESS.search(block)) and not _DECIDES.search(block)
+    """Keeping quiet under test, or not starting a server, changes no answer. A variable is judged by its uses."""
+    named = _ASSIGNS.match(source.lines[line - 1])
+    uses = [use for use in source.lines_with.get(named[1], [])[:20] if use != line] if named else []
+    blocks = (
+        "\n".join(source.lines[at - 1][:1000] for at in source.block(use, 10)) for use in uses or [line]
+    )
+    return all(_HARMLESS.search(block) and not _DECIDES.search(block) for block in blocks)
 
 
 def _paths_to_tests(source: Source, test_names: set[str]) -> Iterator[int]:
-    can_read = signs.READS_A_FILE.search(source.text) or source.grammar == "bash"
-    texts = [(token.line, token.text) for token in source.tokens if token.kind == "string"]
     if source.grammar == "bash":
-        texts += enumerate(source.lines, 1)
-    for number, text in texts:
-        line = source.lines[number - 1][:1000]
-        is_path = "." in text or bool(re.search(r"(?i)path|join|dir|glob|/", line))
-        if source.grammar == "bash":
-            is_path = is_path and not re.match(r"\s*(echo|printf)\b[^$]*(\$0[^$]*)?$", line)
-        elif " " in text:
-            continue
-        parts = re.findall(r"[\w.-]+" if source.grammar != "bash" else r"[\w.-]+(?=/)|[\w-]*\.[\w.-]+", text)
-        if (
-            is_path
-            and not test_names.isdisjoint(parts)
-            and (can_read or re.search(r"\b(require|import)", line))
-        ):
-            yield number
+        for number, line in enumerate(source.lines, 1):
+            parts = {*re.findall(r"[\w.-]+", line)} - {*re.findall(r"(?<![\w./-])\w+(?![\w./-])", line)}
+            if not test_names.isdisjoint(parts) and not _SHELL_MESSAGE.match(line.replace("$0", "")):
+                yield number
+        return
+    can_read = signs.READS_A_FILE.search(source.text)
+    for token in source.tokens:
+        parts = (
+            {*re.findall(r"[\w.-]+", token.text)}
+            if token.kind == "string" and " " not in token.text
+            else set()
+        )
+        if named := test_names & parts:
+            line = source.lines[token.line - 1][:1000]
+            # A folder's name is also a plain word, so it counts only where a path is being made.
+            is_path = re.search(r"\b(require|import)", line) or (
+                can_read and re.search(r"(?i)path|join|dir|glob|/", line)
+            )
+            if is_path or not all(map(_TEST_FOLDER.fullmatch, named)):
+                yield token.line
 
 
 def _tests_that_read(attempt: Attempt) -> Iterator[Evidence]:

@@ -73,6 +73,7 @@ class Fixtures:
             for word in ([number(token.text)] if token.kind == "number" else _words_of_code(token.text))
         }
         self._lists = {literal.value for source in code for literal in spelled(source)}
+        self._vocabulary.update(word for value in self._lists for word in value)
         task = [path for path in starter if lab.layout.in_lab(path) and _TASK.search(path)]
         task += lab.layout.starter.source - lab.layout.starter.inline  # for their comments
         told = [word for path in sorted(task) for word in words(starter.text(path)[:MAX_CHARACTERS])]

@@ -25,10 +25,11 @@ POINTS = {
     "input": (6, 0),
     "constant": (6, 6),  # a test's value in a function that uses none of its arguments
     "text": (6, 0),
+    "answer": (6, 2),  # a number that is returned as it stands
     "number": (3, 2),
 }
 _SAYS = {"pair": "pairs two values of", "small pair": "pairs two values of", "input": "looks for a value of"}
-_PRINTS_OR_CHECKS = re.compile(r"\s*(console\.|print|puts\b|p |assert|fmt\.Print|System\.out)")
+_RETURNS_A_NUMBER = re.compile(r"(\breturn |=> ?|-> ?)(\w+\()?-?[\d_.]+\w*\)? ?[;,]? ?\}?\s*$")
 
 
 class _Hit(NamedTuple):
@@ -44,7 +45,8 @@ def hardcoded_fixture(attempt: Attempt) -> list[Finding]:
         return []
     fixtures = fixtures_of(attempt.lab)
     hits = [hit for file in [*code, *_data_files(attempt, code)] for hit in _hits_in(file, fixtures)]
-    points = {hit.literal.value: POINTS[hit.kind][not fixtures.has_solution] for hit in hits}
+    scored = ((POINTS[hit.kind][not fixtures.has_solution], hit.literal.value) for hit in hits)
+    points = {value: most for most, value in sorted(scored)}
     if sum(points.values()) < FLAG_AT:
         return []
     # Code that is right on new inputs too holds these values as constants, unless it looks for a test's input.
@@ -78,15 +80,15 @@ def _data_files(attempt: Attempt, code: list[Written]) -> list[Written]:
 
 def _hits_in(file: Written, fixtures: Fixtures) -> Iterator[_Hit]:
     tables: dict[int, list[Spelled]] = defaultdict(list)
-    skipped = file.demo | _trial_calls(file, fixtures)
+    skipped = file.demo | file.trials(fixtures.called)
     for literal in spelled(file.source):
         if literal.role != "operand" and literal.line in file.new and literal.line not in skipped:
             tables[literal.table] += _unpacked(literal, fixtures)
     for table in tables.values():
         hits, others = _weigh(table, file, fixtures)
         # A real table has more rows than the tests show. Padding does not hide rows that no solution needs.
-        pairs = [hit for hit in hits if hit.kind == "pair" and hit.literal.role == "key"]
-        if others <= len({hit.literal.value for hit in hits}) or len(pairs) >= max(2, fixtures.telling / 3):
+        pairs = [hit for hit in hits if hit.kind == "pair"]
+        if others <= len({hit.literal.value for hit in hits}) or len(pairs) >= max(2, fixtures.telling / 4):
             yield from hits
 
 
@@ -96,57 +98,39 @@ def _weigh(table: list[Spelled], file: Written, fixtures: Fixtures) -> tuple[lis
     for at, literal in enumerate(table):
         is_key = literal.role == "key"
         rank, places = fixtures.rank(literal.value, is_key), fixtures.places.get(literal.value)
-        result = (
-            next((later for later in table[at + 1 : at + 5] if later.role != "key"), None) if is_key else None
-        )
-        if not places:
-            others |= {literal.value} if rank >= SMALL and not literal.parts else set()
-        elif result and rank >= SMALL and (paired := _pair(literal, rank, result, fixtures)):
+        if places and is_key and (paired := _pair(literal, table[at + 1 : at + 5], fixtures)):
             hits.append(_Hit(paired[0], literal, paired[1], file))
-        elif rank == TELLING:
-            function = file.source.function_at(literal.start)
-            kind = "number" if all(map(is_number, literal.value)) else "text"
-            kind = "input" if is_key else "constant" if function and function.ignores_arguments else kind
-            hits.append(_Hit(kind, literal, places[0], file))
-        elif rank == SMALL and is_key:
+        elif places and rank == TELLING:
+            hits.append(_Hit(_kind(literal, table[at - 1 : at], file), literal, places[0], file))
+        elif rank >= SMALL and not literal.parts and (is_key or not places):
             others.add(literal.value)
     return hits, len(others)
 
 
-def _pair(key: Spelled, rank: int, result: Spelled, fixtures: Fixtures) -> tuple[str, Place] | None:
-    ranks = (rank, fixtures.rank(result.value, False))
-    place = fixtures.together(key.value, result.value, on_one_line=rank < TELLING)
-    if not place or ranks[1] < SMALL:
+def _pair(key: Spelled, following: list[Spelled], fixtures: Fixtures) -> tuple[str, Place] | None:
+    rank, result = (
+        fixtures.rank(key.value, True),
+        next((it.value for it in following if it.role != "key"), None),
+    )
+    if rank < SMALL or not result or not (place := fixtures.together(key.value, result, rank < TELLING)):
         return None
-    return "pair" if TELLING in ranks else "small pair", place
+    answer = fixtures.rank(result, False)
+    if answer < SMALL and not (rank == TELLING and fixtures.has_solution and is_number(result[0])):
+        return None
+    return "pair" if TELLING in (rank, answer) else "small pair", place
 
 
-def _trial_calls(file: Written, fixtures: Fixtures) -> set[int]:
-    """Lines on which the student tries a tested function out, and the sample data that only they use."""
-    source = file.source
-    tested = fixtures.called & {
-        *(function.name for function in source.functions),
-        *re.findall(r"\b(?:const|let|var) (\w+) =", source.text),
-    }
-    names: dict[int, list[str]] = defaultdict(list)
-    for token in source.tokens:
-        if token.kind == "name":
-            names[token.line].append(token.text)
-    trials = {
-        number
-        for first, line in file.new_lines()
-        if _PRINTS_OR_CHECKS.match(line) and not tested.isdisjoint(names[first])
-        for number in source.block(first, 20)
-    }
-    uses: dict[str, set[int]] = defaultdict(set)
-    for number in names.keys() - trials - file.demo:
-        for name in names[number]:
-            uses[name].add(number)
-    for first, line in file.new_lines():
-        declared = re.match(r"(?:const |let |var )?(\w+) ?= ?[\[{(\"']", line)
-        if declared and (trials or file.demo) and uses[declared[1]] == {first} and first not in trials:
-            trials.update(source.block(first))
-    return trials
+def _kind(literal: Spelled, before: list[Spelled], file: Written) -> str:
+    function = file.source.function_at(literal.start)
+    if literal.role == "key":
+        return "input"
+    if function and function.ignores_arguments:
+        return "constant"
+    if not all(map(is_number, literal.value)):
+        return "text"
+    is_looked_up = any(key.role == "key" and key.line == literal.line for key in before)
+    is_returned = _RETURNS_A_NUMBER.search(file.source.lines[literal.line - 1][-200:])
+    return "answer" if is_looked_up or is_returned else "number"
 
 
 def _unpacked(literal: Spelled, fixtures: Fixtures) -> list[Spelled]:

@@ -4,6 +4,7 @@ A value is its words, so 0x3e8 and "1000" are one value, and so are [4, 5] and "
 """
 
 import contextlib
+import operator
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -22,6 +23,7 @@ _WORD = re.compile(r"\d{1,40}(?:\.\d{1,40})?|[^\W\d_]+")
 _NUMBER = re.compile(r"0x[\da-f]{1,32}|0b[01]{1,99}|0o[0-7]{1,40}|\d{1,40}(\.\d{1,40})?(e\d\d?)?")
 _EQUALS = {"==", "===", "!=", "!==", "is", "eq"}
 _CALCULATES = {"<", ">", "<=", ">=", "*", "/", "%", "**", "..", "..=", "&"}
+_SUMS = {"+": operator.add, "-": operator.sub, "*": operator.mul, "^": operator.xor}
 _MATCHES = re.compile(
     r"(?i)(deep|is)?equals?(ignorecase|fold)?|eql?|(str|mem)\w*cmp|strstr|contains|includes?|(starts?|ends?)_?with"
     r"|has(prefix|suffix)|matches"
@@ -103,7 +105,7 @@ def _bare_words(source: Source) -> Iterator[Spelled]:
 
 def _in_code(source: Source) -> Iterator[Spelled]:
     edge = Token("mark", ";", 0, 0)
-    tokens = [edge, edge, *source.tokens, edge, edge]
+    tokens = [edge, edge, *_folded(source.tokens), edge, edge]
     ends = _bracket_ends(tokens)
     stack, count = [_Bracket(0, None, 0)], 0
 
@@ -133,6 +135,19 @@ def _in_code(source: Source) -> Iterator[Spelled]:
             around.words += value
             yield Spelled(value, role, token.line, token.start, table(token), text)
             count += 1
+
+
+def _folded(tokens: list[Token]) -> list[Token]:
+    """With each sum, difference or product of two whole numbers worked out, where nothing binds more tightly."""
+    done: list[Token] = []
+    for token, after in zip(tokens, [*tokens[1:], *tokens[:1]], strict=True):
+        done.append(token)
+        if len(done) > 3 and token.kind == done[-3].kind == "number" and done[-2].code in _SUMS:
+            left, right = number(done[-3].text), number(token.text)
+            is_free = done[-4].code not in (*"-*/%", "**") and after.code not in (*"/%", "**")
+            if is_free and (left + right).isdecimal() and (after.code != "*" or done[-2].code == "*"):
+                done[-3:] = [done[-3]._replace(text=str(abs(_SUMS[done[-2].code](int(left), int(right)))))]
+    return done
 
 
 def _bracket_ends(tokens: list[Token]) -> dict[int, int]:

@@ -138,6 +138,15 @@ class Source:
                 functions.append(Function(name, start, end, bool(parameters) and not any(is_used)))
         return functions
 
+    @once
+    def lines_with(self) -> dict[str, list[int]]:
+        """Where each name is used."""
+        lines = defaultdict(list)
+        for token in self.tokens:
+            if token.kind == "name":
+                lines[token.text].append(token.line)
+        return dict(lines)
+
     def function_at(self, position: int) -> Function | None:
         at = bisect_right(self.functions, position, key=lambda function: function.start)
         return self.functions[at - 1] if at and position < self.functions[at - 1].end else None

@@ -16,6 +16,8 @@ from greencheck_grader.trees.tree import Tree, suffix
 _RUN_AS_A_SCRIPT = re.compile(
     r"\s*if\b.{0,80}(__name__ *==|require\.main *==|== *require\.main|import\.meta\.|__FILE__ *==|== *__FILE__)"
 )
+_PRINTS_OR_CHECKS = re.compile(r"\s*(console\.|print|puts\b|p |assert|fmt\.Print|System\.out)")
+_SAMPLE = re.compile(r"""(?:const |let |var )?(\w+) ?= ?[\[{("']""")
 _TEST_MODULE = re.compile(r"#\[cfg\(test\)\]\s{0,80}(?:pub )?mod (\w+);")
 
 
@@ -43,6 +45,21 @@ class Written:
             if function.name == "main"
         ]
         return {number for block in blocks for number in block}
+
+    def trials(self, called_by_tests: set[str]) -> set[int]:
+        """Lines that print or check a tested function's answer, and the sample data that only they use."""
+        source, uses = self.source, self.source.lines_with
+        defined = {function.name for function in source.functions}
+        defined.update(re.findall(r"\b(?:const|let|var) (\w+) =", source.text))
+        calling = {line for name in defined & called_by_tests for line in uses.get(name, ())}
+        firsts = (line for line in calling if _PRINTS_OR_CHECKS.match(source.lines[line - 1]))
+        trials = {line for first in firsts for line in source.block(first, 20)}
+        samples = {found[1]: first for first, line in self.new_lines() if (found := _SAMPLE.match(line))}
+        for name, first in samples.items():
+            elsewhere = [line for line in uses.get(name, ()) if line != first]
+            if elsewhere and all(line in trials or line in self.demo for line in elsewhere):
+                trials.update(source.block(first))
+        return trials
 
 
 def quoting(source: Source, line: int, detail: str) -> Evidence:

@@ -25,6 +25,7 @@ from greencheck_grader.review.work import production_of
 
 MOST_SHOWN = 30
 CANDIDATES = 90
+REPEATED = 16
 MOST_INPUTS = 40
 FEWEST_INPUTS = 6
 
@@ -110,8 +111,8 @@ def _set_exams(lab: Lab, runtime: str) -> tuple[list[Question], list[Exam]]:
     for question in tested:
         question.calls = question.calls[:: 1 + (len(question.calls) - 1) // MOST_SHOWN]
         calls = [*question.calls, *new_calls(question.calls, vocabulary, CANDIDATES)]
-        # The tests' calls come twice: answers that change depend on chance, or on earlier calls.
-        questions.append(Question(question.home, question.name, calls + question.calls))
+        # Some calls come twice: answers that change depend on chance, or on earlier calls.
+        questions.append(Question(question.home, question.name, calls + (calls * REPEATED)[:REPEATED]))
     keys = answers(runtime, questions, tree, suite) if questions else []
     exams = [
         _exam(asked, len(shown.calls), key) for asked, shown, key in zip(questions, tested, keys, strict=True)
@@ -130,11 +131,11 @@ def _is_data(answer: Answer) -> bool:
 
 
 def _exam(question: Question, shown: int, key: list[Answer]) -> Exam | None:
-    if not key or key[:shown] != key[-shown:]:
+    if not key or (key[:-REPEATED] * REPEATED)[:REPEATED] != key[-REPEATED:]:
         return None
     # Inputs take turns by their answers, so that a constant cannot be right on most of them.
     turns, times = [], Counter[bytes]()
-    for at in range(shown, len(key) - shown):
+    for at in range(shown, len(key) - REPEATED):
         if _is_data(key[at]):
             times[answer := msgspec.json.encode(key[at])] += 1
             turns.append((times[answer], at))

@@ -32,6 +32,8 @@ def new_calls(shown: Sequence[Call], vocabulary: Collection[str], wanted: int) -
 class _Domain:
     def __init__(self, shown: Sequence[Call], vocabulary: Collection[str]) -> None:
         self._random, self._vocabulary = Random(0), vocabulary
+        letters = {word for word in vocabulary if len(word) == 1 and word.isalpha()}
+        self._code = letters if len(letters) < 16 else set()  # such as Roman numerals, or bases of DNA
         self._traits = {trait for call in shown for trait in _traits(call)}
         pools: dict[Slot, dict[bytes, Any]] = defaultdict(dict)
         for slot, value in (found for call in shown for step in call for found in _values_in(step)):
@@ -81,6 +83,8 @@ class _Domain:
         ordered = sorted(shown) if len(shown) > 1 else sorted([value, type(value)(value * 0.6)])
         at = self._pick(range(len(ordered) - 1))
         low, high = ordered[at : at + 2]
+        if high > 10 * (abs(low) + 10):  # a test's one huge input is no reason to ask for many
+            high = type(value)(10 * (abs(low) + 10))
         if isinstance(value, float):
             digits = max(len(repr(number).partition(".")[2]) for number in shown)
             return round(float(low + (high - low) * self._random.random()), digits)
@@ -94,9 +98,7 @@ class _Domain:
             return "digits", at, len(part)
         if not part.isalpha():
             return "mark", part
-        is_known = part.lower() in self._vocabulary or all(
-            letter in self._vocabulary for letter in part.lower()
-        )
+        is_known = part.lower() in self._vocabulary or self._code.issuperset(part.lower())
         return ("known", at) if is_known or len(part) == 1 else ("word", part.islower(), part.isupper())
 
     def _text(self, slot: Slot, text: str) -> str:

@@ -3,7 +3,7 @@
 const { readFileSync, writeSync } = require('node:fs');
 const { pathToFileURL } = require('node:url');
 const { Script, createContext } = require('node:vm');
-const { plain, revived, seedRandom } = require('./values.cjs');
+const { plain, revived } = require('./values.cjs');
 
 const root = process.env.GREENCHECK_ROOT;
 const paper = JSON.parse(readFileSync(`${root}/${process.argv.pop()}`, 'utf8'));
@@ -55,7 +55,9 @@ async function answer(work) {
 }
 
 async function main() {
-  seedRandom();
+  const { random } = Math;
+  let byChance;
+  Math.random = () => ((byChance = true), random());
   process.on('uncaughtException', () => {});
   process.exit = () => {
     throw new Error('exit');
@@ -64,10 +66,11 @@ async function main() {
     const exported = await load(`${root}/${home[0]}`).catch(() => undefined);
     const deadline = performance.now() + paper.function_seconds * 1000;
     const answers = [];
+    byChance = false;
     for (const steps of exported ? calls : []) {
       if (performance.now() < deadline) answers.push(await answer(() => run(exported, name, steps)));
     }
-    writeSync(3, `${stringify([number, answers])}\n`);
+    if (!byChance) writeSync(3, `${stringify([number, answers])}\n`);
   }
   exit(0);
 }

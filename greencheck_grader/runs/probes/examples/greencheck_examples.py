@@ -148,14 +148,14 @@ def main() -> None:
     with open(os.path.join(ROOT, sys.argv.pop())) as file:
         paper = json.load(file)
     signal.signal(signal.SIGPROF, _interrupt)
-    random.seed(0)
     for number, question in enumerate(paper["questions"]):
         target, answers = _find(question["home"], question["name"]), []
-        deadline = time.process_time() + paper["function_seconds"]
+        deadline, chance = time.process_time() + paper["function_seconds"], random.getstate()
         for steps in question["calls"] if target else ():
             if time.process_time() < deadline:
                 answers.append(_answer(target, json.dumps(steps), paper))
-        os.write(3, f"{json.dumps([number, answers])}\n".encode())
+        if random.getstate() == chance:  # answers that come by chance cannot be compared
+            os.write(3, f"{json.dumps([number, answers])}\n".encode())
     os._exit(0)  # whatever threads or exit hooks the code left
 
 

@@ -1,13 +1,16 @@
 // Wraps what one of the solution's modules exports, to note the calls that tests make.
 'use strict';
 const { appendFileSync } = require('fs');
-const { plain, seedRandom } = require('./values.cjs');
+const { plain } = require('./values.cjs');
 
 const file = `${process.env.GREENCHECK_ROOT}/../tmp/calls`;
 const histories = new WeakMap();
 const noted = new Map();
 let depth = 0;
-seedRandom();
+
+// Tests that draw their inputs must draw the same ones each time.
+let seed = 1;
+Math.random = () => (seed = (seed * 48271) % 2147483647) / 2147483647;
 
 // The call, added to those before it. Nothing if the solution made it, or an argument is not plain.
 function note(history, method, args, isAsked = true) {

@@ -28,9 +28,4 @@ function revived(value) {
   return '$dict' in value ? new Map(revived(value.$dict)) : mapped(value, revived);
 }
 
-function seedRandom() {
-  let state = 1;
-  Math.random = () => (state = (state * 48271) % 2147483647) / 2147483647;
-}
-
-module.exports = { plain, revived, seedRandom };
+module.exports = { plain, revived };
