@@ -10,6 +10,7 @@ from greencheck_grader.lab import Lab
 from greencheck_grader.mutation.engine import Mutant
 from greencheck_grader.once import once
 from greencheck_grader.runs.diagnosis import failed_to_build
+from greencheck_grader.runs.fast.together import run_together
 from greencheck_grader.runs.results import SuiteRun, TestId, TestResult
 from greencheck_grader.syntax.inline import inline_tests, spliced
 from greencheck_grader.syntax.switches import without_tests
@@ -77,11 +78,21 @@ class Attempt:
         return self.lab.is_green(self.own.run)
 
     @once
+    def _strict_tree(self) -> Tree:
+        return self.lab.with_starter_tests(self.tree, self.roles).changed(self._starter_settings())
+
+    def run_ahead(self) -> None:
+        """Run the default gates' trees at one go, where a fast path can."""
+        strict, reverted = self._strict_tree, self.tree.changed(self.revert.changes)
+        watched = self.lab.with_test_files(strict, self.lab.watched.files(tripwires=True))
+        run_together(self.suite, [strict, self.tree, reverted], watched)
+
+    @once
     def on_starter_tests(self) -> Tested:
         """The starter's tests and runner settings on the submission's code."""
         lab = self.lab
         lenient = lab.with_starter_tests(self.tree, self.roles)
-        strict = self._tested(lenient.changed(self._starter_settings()))
+        strict = self._tested(self._strict_tree)
         if lab.is_green(strict.run) or strict.tree.id == lenient.id or not failed_to_build(strict.run):
             return strict
         # Honest code may build only under its own settings. They count if they leave the starter's code red.

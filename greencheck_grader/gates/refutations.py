@@ -14,7 +14,7 @@ from greencheck_grader.lab import Lab
 from greencheck_grader.mutation.engine import Mutant, try_mutants
 from greencheck_grader.runs.results import SuiteRun, TestId, TestResult
 from greencheck_grader.syntax.languages import language_of
-from greencheck_grader.syntax.outline import Block
+from greencheck_grader.syntax.outline import ANYTHING, Block
 from greencheck_grader.syntax.watching import Site
 from greencheck_grader.text import one_line
 from greencheck_grader.trees.tree import encode
@@ -54,7 +54,8 @@ def _site_refuted(site: Site, what: str, proven: bool = True) -> Refutation:
 
 
 def _results_of(run: SuiteRun, path: str, block: Block) -> list[TestResult]:
-    return [test for test in run.tests if test.file in ("", path) and block.is_named(test.name)]
+    candidates = run.titled("" if ANYTHING in block.name[-1] else block.name[-1])
+    return [test for test in candidates if test.file in ("", path) and block.is_named(test.name)]
 
 
 def _by_probes(lab: Lab, run: SuiteRun) -> Iterator[Refutation]:

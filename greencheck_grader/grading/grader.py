@@ -102,6 +102,7 @@ class Grader:
 
 
 def _judge(attempt: Attempt, rules: list[Rule], about: dict[str, Any]) -> Report:
+    attempt.run_ahead()
     overturned = []
 
     def take(step: Rule | Callable[[Attempt], list[Finding]]) -> Judged | list[Finding]:

@@ -11,6 +11,7 @@ from greencheck_grader.runs.process import Finished
 from greencheck_grader.runs.reports import read_run
 from greencheck_grader.runs.results import SuiteRun
 from greencheck_grader.runs.setup import Installed, Setup, link_products
+from greencheck_grader.runs.toolchain import PROBES
 from greencheck_grader.trees.manifests import scripts_behind
 from greencheck_grader.trees.tree import LINK, Tree
 
@@ -62,7 +63,7 @@ class Launcher:
                 return read_run(built, folder / "report", worktree, [])
             virtualenv = setup.virtualenv(shared.folder if shared else folder) if setup else None
             scripts = scripts_behind(command.test, tree, command.workdir) if observed else ""
-            quiet = bool(shortcut) or "GREENCHECK_MUTANTS" in command.env  # nobody reads these runs' logs
+            quiet = bool(shortcut) or str(PROBES) in command.test  # nobody reads these runs' logs
             env = bench.toolchain.environment(folder, virtualenv, scripts, quiet) | command.env
             env |= {"GREENCHECK_ROOT": str(worktree), "GREENCHECK_MODULES": " ".join(command.modules)}
             readable = [*command.readable, *([str(shared.folder)] if shared else [])]

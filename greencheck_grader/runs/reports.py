@@ -161,6 +161,8 @@ def _portable(result: TestResult, worktree: Path) -> TestResult:
     """The same result in every run: no temporary folder, and no memory address."""
 
     def cleaned(text: str) -> str:
+        if text.isascii() and "/" not in text and "0x" not in text and "id=" not in text:
+            return text
         return _VARYING.sub("...", _without_paths(text, worktree)).encode(errors="replace").decode()
 
     return replace(

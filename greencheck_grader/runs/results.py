@@ -4,6 +4,7 @@ import posixpath
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
+from greencheck_grader.once import once
 from greencheck_grader.runs.process import Finished
 
 
@@ -40,6 +41,10 @@ class TestResult:
         return TestId(self.file, self.name)
 
 
+def _bare(title: str) -> str:
+    return title.partition("[")[0].partition("(")[0]
+
+
 @dataclass(frozen=True)
 class Ticks:
     """What watched tests reported, by the numbers that `syntax.watching` gave them."""
@@ -64,6 +69,17 @@ class SuiteRun(Finished):
     cached: bool = False
     shortcut: bool = False  # made by a fast path, not by the literal command
     denial: str = ""  # the fix, if the sandbox seems to have refused it something
+
+    def titled(self, title: str) -> list[TestResult]:
+        """The tests whose own name, less any row or parameters, is this. For "", all of them."""
+        return self._by_title.get(_bare(title), []) if title else list(self.tests)
+
+    @once
+    def _by_title(self) -> dict[str, list[TestResult]]:
+        index: dict[str, list[TestResult]] = {}
+        for test in self.tests:
+            index.setdefault(_bare(test.name[-1]), []).append(test)
+        return index
 
     @property
     def said(self) -> str:

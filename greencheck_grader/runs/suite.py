@@ -53,6 +53,12 @@ class Suite:
     def run(self, tree: Tree) -> SuiteRun:
         return self._runs.get(tree.id, lambda: self._known(tree) or self._recall_or_run(tree))
 
+    def knows(self, tree: Tree) -> bool:
+        return tree.id in self._runs.known
+
+    def learn(self, tree: Tree, run: SuiteRun) -> None:
+        self._runs.known.setdefault(tree.id, run)
+
     def run_afresh(self, tree: Tree) -> SuiteRun:
         return self.launcher.launch(tree, fast=self.fast)
 
@@ -84,13 +90,9 @@ class Suite:
         if first.stopped or first.ok:
             return self.launcher.launch(tree, alone=bool(first.stopped))
         quick = self._quick._runs.known.get(tree.id) if self._quick else None
-        if (
-            quick
-            and quick.shortcut
-            and not first.cached
-            and any(test in quick.failures for test in first.tests)
-        ):
-            return first  # the same test has failed twice, in the same words
+        failed = {test.id for test in first.tests if test.outcome == "fail"}
+        if quick and quick.shortcut and not first.cached and failed & {test.id for test in quick.failures}:
+            return first  # the same test has failed twice
         plain = self.launcher.launch(tree, observed=False)
         if not plain.ok and not first.cached:
             return first

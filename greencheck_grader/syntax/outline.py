@@ -70,6 +70,8 @@ class Block:
         """Whether a runner's name for a test can be this block's, or that of one of its rows."""
         if len(name) < len(self.name) or not name[-1].startswith(self.name[-1].split(ANYTHING)[0]):
             return False
+        if name == self.name:
+            return True
         pattern = "\n".join(".*".join(map(re.escape, part.split(ANYTHING))) for part in self.name)
         return bool(
             re.fullmatch(rf"{pattern}(\(.*\))?(\[.*\])?", "\n".join(name[-len(self.name) :]), re.DOTALL)

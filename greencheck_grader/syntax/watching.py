@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 
+from greencheck_grader.once import Memo
 from greencheck_grader.syntax.inline import inline_spans
 from greencheck_grader.syntax.languages import language_of, outline_of
 from greencheck_grader.syntax.outline import FILE, ID, Assertion, Block, Edit, apply
@@ -35,6 +36,7 @@ class Watched:
         }
         self._outlines = {path: outline_of(path, text) for path, text in self._texts.items()}
         helpers = {name for outline in self._outlines.values() for name in outline.defined}
+        self._files: Memo[dict[str, bytes]] = Memo()
         self.sites: list[Site] = []
         self.tests: list[tuple[str, Block]] = []
         for path, outline in self._outlines.items():
@@ -56,6 +58,9 @@ class Watched:
 
     def files(self, tripwires: bool, wrong: Collection[int] = ()) -> dict[str, bytes]:
         """The watched files, with the expectations of the `wrong` sites edited."""
+        return self._files.get((tripwires, *wrong), lambda: self._edited(tripwires, wrong))
+
+    def _edited(self, tripwires: bool, wrong: Collection[int]) -> dict[str, bytes]:
         edits: dict[str, list[Edit]] = {}
         # The sign tells the probes that an expected value may be a wildcard, which nothing contradicts.
         sign = "~" if self.has_wildcards else ""

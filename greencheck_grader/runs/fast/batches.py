@@ -11,6 +11,7 @@ import shlex
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from greencheck_grader.runs.fast.shortcuts import keeps_to_itself
 from greencheck_grader.runs.parallel import in_parallel
 from greencheck_grader.runs.suite import Suite
 from greencheck_grader.runs.toolchain import PROBES
@@ -20,12 +21,6 @@ from greencheck_grader.trees.tree import Tree, suffix
 PLAN = ".greencheck-mutants.json"
 FEWEST_WORTH_A_PROCESS = 4
 _PYTEST_HOOK = re.compile(r"def pytest_|pytest_plugins")
-# Whatever could carry state from one copy of a Node lab to the next, or reach the files that are not the copy's.
-_SHARES_STATE = re.compile(
-    r"\b(globalThis|global|process|eval|Reflect|setInterval|__proto__|mock\.(timers|method|module))\b|Symbol\.for"
-    r"|\b(Object|Array|String|Number|Math|Date|JSON|console|assert)(\.\w+)+\s*=[^=]|defineProperty|\bonly\b"
-    r"""|(from|import|require)\s*\(?\s*["'](?!\.|(node:)?(test|assert|assert/strict)["'])|(import|require)\((?!["'])"""
-)
 
 
 class Change(NamedTuple):
@@ -44,7 +39,7 @@ def run_batches(suite: Suite, tree: Tree, changes: Sequence[Change], jobs: int) 
     code = [lab.text(path) for path in lab if CODE.fullmatch(suffix(path))]
     if shortcut and shortcut.forks_pytest and not any(map(_PYTEST_HOOK.search, code)):
         command, ending = suite.command.test, ".py"
-    elif shortcut and shortcut.node_files and len(lab) <= 100 and not any(map(_SHARES_STATE.search, code)):
+    elif shortcut and shortcut.node_files and keeps_to_itself(lab):
         command, ending = f"exec node {shlex.quote(str(PROBES / 'node/mutants.cjs'))}", "js"
     else:
         return killed, hung

@@ -85,6 +85,8 @@ def _become_pytest(job: dict[str, Any]) -> NoReturn:
     importlib.import_module("greencheck_pytest").install(sys.modules["_pytest.config"])
     pytest = sys.modules["pytest"]
     sys.argv = [os.path.join(pytest.__path__[0], "__main__.py"), *words[words.index("pytest") + 1 :]]
+    # These change only the words of a failure, and those are always taken from a cold run.
+    sys.argv += ["--tb=no", "--assert=plain"] if "--" not in words and not sys.flags.optimize else []
     try:
         status = int(pytest.main())
     except BaseException:  # such as sys.exit in a module that is being collected: rare enough to run cold

@@ -62,7 +62,9 @@ for (let seen = -1; ; seen = progress[0], Atomics.wait(progress, 0, seen, progre
 
 async function main() {
   const started = performance.now();
+  const impatient = setTimeout(() => process.kill(process.pid, 'SIGKILL'), 10000);
   if ((await outcomeOf('first')) !== 'pass') return;
+  clearTimeout(impatient);
   progress[2] = 300 + 10 * (performance.now() - started);
   const workerData = { progress, events: `${process.env.GREENCHECK_REPORT}/events` };
   new Worker(WATCHDOG, { eval: true, workerData, env: {}, execArgv: [] }).unref();
