@@ -1,6 +1,7 @@
 """Reading and writing the plain TOML files that people send and edit."""
 
 import json
+import re
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, TypeVar
@@ -37,12 +38,13 @@ def read_text(path: Path) -> str:
 def parse(text: str, model: type[Model], path: Path, hint: str) -> Model:
     try:
         table = _lowered(tomli.loads(text))
-        if table.get("format", FORMAT) != FORMAT:
+        if str(table.get("format", FORMAT)) != str(FORMAT):
             reason = f"{path} has format {table['format']!r}, and this version reads format {FORMAT}."
             raise GraderError(reason, "Upgrade greencheck-grade.")
-        return msgspec.convert(table, model)
+        return msgspec.convert(table, model, strict=False)
     except msgspec.ValidationError as error:
         problem, _, where = str(error).partition(" - at `$")
+        problem = re.sub("Expected `str` matching regex.*", "It is empty, or not of the right form", problem)
         raise GraderError(f"{path}: {_in_words(where)}{problem}.", hint) from None
     except (ValueError, RecursionError) as error:
         hint = 'Text goes in straight "quotes", and each key comes once.'

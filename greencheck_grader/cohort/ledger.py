@@ -11,6 +11,7 @@ from greencheck_grader.grade import FORMAT, Grade, Points
 from greencheck_grader.text import printable
 
 LEDGER = "ledger.jsonl"
+STAMP = ".graded"  # beside a grade that a cohort run made
 APPEALS = "appeals"  # the folder that the instructor collects them in
 
 
@@ -89,7 +90,8 @@ def current_rows(out: Path) -> list[Row]:
     written = (out / LEDGER).stat().st_mtime_ns
     for folder, path in saved.items():
         row = rows.get(folder)
-        if (row and row.score is not None) or path.stat().st_mtime_ns > written:
+        graded_alone = path.stat().st_mtime_ns > written and not path.with_name(STAMP).exists()
+        if graded_alone or (row and row.score is not None):
             rows[folder] = row_of(row.student if row else folder, row.ids if row else {}, read_grade(path))
     return list(rows.values())
 

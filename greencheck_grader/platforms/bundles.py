@@ -2,7 +2,6 @@
 
 import re
 import shlex
-import sys
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -20,6 +19,7 @@ from greencheck_grader.trees.tree import EXECUTABLE, File
 
 GITHUB_FOLDER = ".github/greencheck"
 GITHUB_WORKFLOW = ".github/workflows/greencheck.yml"
+_OLDEST_PYTHON = (3, 10)
 _APT = {  # by a word in the lab's commands
     r"make|cmake|gcc|g\+\+|cc": "build-essential cmake",
     "mvn": "default-jdk-headless maven",
@@ -42,7 +42,9 @@ class Bundle:
 def make_bundle(platform: str, rubric: Path, apt: Sequence[str] = ()) -> Bundle:
     with Bench() as bench:
         material = gather(read_rubric(rubric), bench.scratch)
-        node = _node_version(bench) if _uses(material, "node|npm|npx|yarn|pnpm") else ""
+        uses_node = _uses(material, "node|npm|npx|yarn|pnpm")
+        node = "v{}.{}.{}".format(*_version(bench.toolchain.node or "node", bench)) if uses_node else ""
+        python = "{}.{}".format(*max(_OLDEST_PYTHON, _version(bench.toolchain.python, bench)))
     wheel, data = own_wheel()
     # The lab's own `setup` installs what it needs. Without one, it counts on the machine's pytest.
     values = {"wheel": wheel, "pip": "pytest" if _uses(material, "pytest") else ""}
@@ -69,7 +71,7 @@ def make_bundle(platform: str, rubric: Path, apt: Sequence[str] = ()) -> Bundle:
             ", ".join(needs),
         )
     steps = _SETUP_NODE.format(major) * bool(node) + _APT_STEP.format(shlex.join(apt)) * bool(apt)
-    workflow = _template("workflow.yml", **values, steps=steps, python="{}.{}".format(*sys.version_info))
+    workflow = _template("workflow.yml", **values, steps=steps, python=python)
     return Bundle(
         {GITHUB_WORKFLOW: File(workflow)} | {f"{GITHUB_FOLDER}/{name}": file for name, file in files.items()},
         left_out,
@@ -107,16 +109,14 @@ def _uses(material: Material, programs: str) -> bool:
     )
 
 
-def _node_version(bench: Bench) -> str:
-    """The instructor's, since Node's test runner differs from one release to the next."""
-    said = run_command(
-        f"{shlex.quote(bench.toolchain.node or 'node')} --version", cwd=bench.scratch, timeout=60
-    )
-    if not (version := re.search(r"(?m)^v\d+\.\d+\.\d+$", said.output)):
+def _version(program: str, bench: Bench) -> tuple[int, ...]:
+    """The instructor's, since test runners differ from one release to the next."""
+    said = run_command(f"{shlex.quote(program)} --version", cwd=bench.scratch, timeout=60)
+    if not said.ok or not (version := re.search(r"(\d+)\.(\d+)\.(\d+)", said.output)):
         raise GraderError(
-            "The lab needs Node, and this machine has none.", "Install the release that students use."
+            f"The lab needs {program}, which does not run here.", "Install the release that students use."
         )
-    return version[0]
+    return tuple(map(int, version.groups()))
 
 
 def _template(name: str, **values: str) -> bytes:

@@ -39,7 +39,7 @@ def fill(book: Gradebook, sheet: Path, choices: Choices) -> Filled:
     column = find_column(assignments, choices.column, book.lab)
     points = [row for row in rows if column_key(_name(row)) == "pointspossible"][:1]
     out_of = maximum(points[0][column] if points else "", choices, f"Points Possible for {column}")
-    students = [row for row in rows if row not in points and (_name(row) or row["ID"])]
+    students = [row for row in rows if row not in points and any(map(row.get, _IDS))]
     numbers = {row["ID"]: number for number, row in enumerate(students)}
     if twice := [
         row["ID"] for number, row in enumerate(students) if row["ID"] and numbers[row["ID"]] != number

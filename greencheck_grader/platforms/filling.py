@@ -49,6 +49,10 @@ def read_rows(path: Path, columns: Collection[str]) -> list[Cells]:
         ) from None
     if not rows:
         raise GraderError(f"{path.name} has no rows.", "Name the sheet that you downloaded.")
+    for row in rows:  # a tool that took the ids for numbers has added ".0"
+        row |= {
+            key: re.sub(r"^(\d+)[.,]0+$", r"\1", text) for key, text in row.items() if "ID" in key.split()
+        }
     return rows
 
 
@@ -78,6 +82,8 @@ def maximum(text: str, choices: Choices, where: str) -> float:
     """What the assignment is out of. `100,00` is a hundred, and `1,000` could be either."""
     if choices.out_of:
         return choices.out_of
+    if re.fullmatch(r"(?i)\d([.,]\d+)?e\+?\d\d?", text):
+        text = f"{float(text.replace(',', '.')):.2f}"
     found = re.fullmatch(r"(\d+|\d{1,3}(?:[., ]\d{3})+(?=[.,]))(?:[.,](\d{1,2}|\d{4,}))?", text)
     if not found or not (points := float(re.sub(r"\D", "", found[1]) + f".{found[2] or 0}")):
         said = f'is "{one_line(text, 40)}"' if text else "is missing"

@@ -49,6 +49,8 @@ def fill(book: Gradebook, sheet: Path, choices: Choices) -> Filled:
         hint = 'Download it from the assignment, with "Download grading worksheet".'
         raise GraderError(f"{sheet.name} lacks Moodle's column Identifier or Email address.", hint)
 
+    # One row that is nobody's would abort the whole import.
+    rows = [row for row in rows if re.search(r"\d", row.get(identifier, "")) or any(map(row.get, _IDS))]
     participants, teams = defaultdict[str, list[int]](list), defaultdict[str, list[int]](list)
     for number, row in enumerate(rows):
         participants[re.sub(r"\D", "", row.get(identifier, ""))].append(number)

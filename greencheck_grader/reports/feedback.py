@@ -16,12 +16,12 @@ def feedback(grade: Grade, student: str, ruling: Ruling | None = None) -> list[B
     blocks: list[Block] = [Heading(1, f"{grade.lab}: {student}" if grade.lab else student)]
     blocks += (Paragraph(note, "notice") for note in grade.notes)
     if ruling and ruling.score is not None:
-        blocks += [_score(ruling.score, ruling.max_score, ruling.bonus, bool(ruling.zeros))]
+        blocks += [_score(ruling.score, ruling.max_score, ruling.bonus)]
     elif grade.score is not None:
-        blocks += [_score(grade.score, grade.max_score, grade.bonus, bool(grade.zeros))]
+        blocks += [_score(grade.score, grade.max_score, grade.bonus)]
     if ruling:
         blocks += (Paragraph(f"Your instructor {decision}", "notice") for decision in ruling.decisions)
-    blocks += map(Paragraph, outcome(grade, decided=ruling is not None))
+    blocks += map(Paragraph, outcome(grade, ruling))
     rows = [
         ("waived", name, "", gate.reason)
         if name in waived
@@ -32,22 +32,25 @@ def feedback(grade: Grade, student: str, ruling: Ruling | None = None) -> list[B
     return [*blocks, *_failures(grade, waived), *_flags(grade)]
 
 
-def _score(score: Points, max_score: Points | None, bonus: Points, is_zero: bool) -> Paragraph:
+def _score(score: Points, max_score: Points | None, bonus: Points) -> Paragraph:
     text = f"Score: {score}" + (f" / {max_score}" if max_score is not None else "")
-    return Paragraph(text + (f", and {bonus} bonus" if bonus else ""), "score zero" if is_zero else "score")
+    return Paragraph(text + (f", and {bonus} bonus" if bonus else ""), "score" if score else "score zero")
 
 
-def outcome(grade: Grade, decided: bool = False) -> Iterator[str]:
+def outcome(grade: Grade, ruling: Ruling | None = None) -> Iterator[str]:
     """What the number alone does not say."""
     if grade.error:
         broken = " The lab is broken, not your work." * (grade.status == "lab_error")
         yield f"The grader gave no score, which is not a zero.{broken}"
         yield " ".join(grade.error.values()).strip()
-    elif decided:
+    elif (ruling or grade).zeros:
+        waived = ruling.waived if ruling else []
+        failed = [
+            name for name, gate in grade.gates.items() if mark_of(gate) == "FAIL" and name not in waived
+        ]
+        yield f"The score is 0 because a required gate failed: {', '.join(failed)}."
+    elif ruling:
         yield f"The grader's own score was {grade.score} / {grade.max_score}."
-    elif grade.zeros:
-        failed = ", ".join(name for name, gate in grade.gates.items() if mark_of(gate) == "FAIL")
-        yield f"The score is 0 because a required gate failed: {failed}."
     elif any(
         gate.outcome == "skipped" and gate.weight and gate.role != "stretch" for gate in grade.gates.values()
     ):

@@ -67,25 +67,26 @@ def _evidence(standing: Standing, folder: Path) -> Iterator[Block]:
         )
     except msgspec.MsgspecError:
         private = {}
+    failed = {name: gate for name, gate in standing.grade.gates.items() if gate.outcome == "fail"}
     for flag in standing.grade.review:
-        yield from (Heading(3, flag.code), Paragraph(flag.reason))
-        yield from evidence_blocks(
-            [*dict.fromkeys([*flag.evidence, *private.pop(flag.code, ())])][:SHOWN_EVIDENCE]
-        )
-    for name, gate in standing.grade.gates.items():
-        if gate.outcome == "fail":
-            yield from (Heading(3, f"{name} failed"), Paragraph(gate.reason))
-            yield from evidence_blocks([*gate.evidence, *private.get(name, ())][:SHOWN_EVIDENCE])
+        if flag.evidence or flag.reason not in (gate.reason for gate in failed.values()):
+            yield from (Heading(3, flag.code), Paragraph(flag.reason))
+            yield from evidence_blocks(private.pop(flag.code, flag.evidence)[:SHOWN_EVIDENCE])
+    for name, gate in failed.items():
+        yield from (Heading(3, f"{name} failed"), Paragraph(gate.reason))
+        yield from evidence_blocks([*gate.evidence, *private.get(name, ())][:SHOWN_EVIDENCE])
     yield Heading(3, "To decide")
     yield from (Paragraph(f"You {decision}", "next") for decision in standing.ruling.decisions)
-    yield _command(standing, "--score", "N")
+    yield from _command(standing, "--score", "N")
 
 
-def _command(standing: Standing, *choice: str) -> Listing:
-    """Run in the folder of this page."""
+def _command(standing: Standing, *choice: str) -> list[Block]:
     student = standing.row.student
     words = [*choice, "--reason", "WHY", *["--"] * student.startswith("-"), ".", student]
-    return Listing(f"greencheck-grade appeals decide {shlex.join(words)}")
+    return [
+        Paragraph("Run this in the folder of this page:"),
+        Listing(f"greencheck-grade appeals decide {shlex.join(words)}"),
+    ]
 
 
 def appeals(book: Gradebook) -> Content:
@@ -97,7 +98,7 @@ def appeals(book: Gradebook) -> Content:
         blocks: list[Block] = [Listing(case.appeal.reason[:4000]), Paragraph(case.remark)]
         link = None
         if case.standing and case.state == "open":
-            blocks += [_command(case.standing, *(["--waive", gate] if gate else ["--score", "N"]))]
+            blocks += _command(case.standing, *(["--waive", gate] if gate else ["--score", "N"]))
             link = tag("p", feedback_link(case.standing, "The student's feedback"))
         shown.append(tag("details", title, tag("div", map(as_html, blocks), link)))
     return shown

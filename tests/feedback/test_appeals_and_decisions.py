@@ -1,3 +1,4 @@
+import os
 import shlex
 import shutil
 
@@ -10,6 +11,7 @@ from greencheck_grader.appeals.ruling import Decision, rule
 from greencheck_grader.cohort.ledger import current_rows
 from greencheck_grader.errors import GraderError
 from greencheck_grader.grade import Judged, Verdict, add_up
+from greencheck_grader.reports.saving import save
 
 DECISION = (
     'format = 1\n[[decision]]\nstudent = "Zoë"\nsubmission = "abcdef12"\nscore = 7.5\nreason = "Late."\n'
@@ -114,6 +116,13 @@ def test_a_decision_that_cannot_apply_is_not_recorded(out, student, choice, mess
     assert not (out / "decisions.toml").exists()
 
 
+def test_a_student_graded_alone_since_the_cohort_run_is_counted(out):
+    (out / "late").mkdir()
+    save(report("late"), out / "late", with_private=True)
+    os.utime(out / "ledger.jsonl", (0, 0))
+    assert [(row.student, row.score) for row in current_rows(out)] == [("ann", 0), (IMG, 0), ("late", 100)]
+
+
 def test_a_waiver_leaves_another_zero_standing_and_can_reach_full_marks():
     grade = add_up([Judged(name, "required", 100 / 3, Verdict("fail", "", code=name)) for name in "abc"])
     waivers = [Decision(student="s", submission="none", waive=name, reason="r") for name in "abc"]
@@ -141,7 +150,7 @@ def test_decisions_are_read_as_editors_save_them(tmp_path, text):
     [
         ("format = 1", "format = 2", "has format 2"),
         ("7.5", "7,5", "not valid TOML.*line 5"),
-        ("7.5", '"7.5"', "decision 1, score"),
+        ("7.5", '"half"', "decision 1, score"),
         ("score", "scroe", "scroe"),
         ("score = 7.5", "", "exactly one of"),
         ("abcdef12", "ab", "decision 1, submission"),
