@@ -8,7 +8,7 @@ from greencheck_grader.review.source import Function, Source
 
 _NAME = r"(?<![\w.])(\w{1,60}(?:\.(?!fetch_|Add|\w*ncrement)\w{1,60})?)"
 _STEPS = re.compile(
-    rf"{_NAME}(?:\[\S{{1,20}}\])? ?(?:\+\+|\+= ?1\b|\.(?:fetch_add|Add|getAndIncrement|incrementAndGet)\("
+    rf"{_NAME}(?:\[\S{{1,20}}\])? ?(?:\+\+(?!\w)|\+= ?1\b|\.(?:fetch_add|Add|getAndIncrement|incrementAndGet)\("
     rf"|= ?(?:\(?\1 ?\+ ?1\b|(?:!|not )\1\b))|\+\+ ?{_NAME}"
 )
 _TAKES = re.compile(rf"\bnext\({_NAME}|{_NAME}\.(?:shift|pop|popleft|poll|next|remove)\b")

@@ -46,6 +46,7 @@ _COMMON = re.compile(
     | apr(il)? | may | june? | july? | aug(ust)? | (sept?|nov|dec)(ember)? | oct(ober)?
     | (abcdefghijklmnopqrstuvwxyz){1,2} | zyxwvutsrqponmlkjihgfedcba | abcdef | 1234567890?"""
 )
+_TITLED = re.compile(r"(x?(test|it|describe)|context|Run|skip|TEST_CASE|SECTION)\(|description:")
 _TASK = re.compile(r"(?i)\.(md|rst|adoc)$|(^|/)(readme|instructions|task)[^/]*$")
 
 
@@ -89,9 +90,9 @@ class Fixtures:
         return sum(len(value) == 1 and self.rank(value, True) == TELLING for value in self.places)
 
     def _add(self, source: Source) -> None:
-        literals = spelled(source)
-        for ordinal, literal in enumerate(literals):
-            if len(self.places[literal.value]) < 50:
+        labels = _labels(source)
+        for ordinal, literal in enumerate(spelled(source)):
+            if literal.start not in labels and len(self.places[literal.value]) < 50:
                 self.places[literal.value].append(Place(source.path, literal.line, ordinal))
         if not source.grammar:  # a golden file stands for its name, and for all of its text
             for text in (stem(source.path), source.text):
@@ -160,6 +161,17 @@ class Fixtures:
         return any(
             amount / factor in self._factors or amount in (factor**3, factor**4) for factor in self._factors
         )
+
+
+def _labels(source: Source) -> set[int]:
+    """Where the strings start that are no data: tests' titles, and the names of fields that recur."""
+    titles, fields = set(), defaultdict(list)
+    for earlier, before, token, after in zip(*(source.tokens[skip:] for skip in range(4)), strict=False):
+        if token.kind == "string" and _TITLED.fullmatch(f"{earlier.code}{before.code}"):
+            titles.add(token.start)
+        elif token.kind == "string" and after.code == ":" and token.text.isidentifier():
+            fields[token.text].append(token.start)
+    return titles | {start for starts in fields.values() if len(starts) > 1 for start in starts}
 
 
 def is_number(word: str) -> bool:

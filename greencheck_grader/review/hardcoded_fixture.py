@@ -24,11 +24,13 @@ POINTS = {
     "small pair": (2, 0),
     "input": (6, 0),
     "constant": (6, 6),  # a test's value in a function that uses none of its arguments
-    "text": (6, 0),
-    "answer": (6, 2),  # a number that is returned as it stands
+    "returned number": (6, 2),  # or looked up
+    "returned text": (6, 0),  # or looked up, or a whole phrase
     "number": (3, 2),
+    "text": (3, 0),
 }
 _SAYS = {"pair": "pairs two values of", "small pair": "pairs two values of", "input": "looks for a value of"}
+_RETURNS = re.compile(r"\breturn |=>|->")
 _RETURNS_A_NUMBER = re.compile(r"(\breturn |=> ?|-> ?)(\w+\()?-?[\d_.]+\w*\)? ?[;,]? ?\}?\s*$")
 
 
@@ -126,11 +128,12 @@ def _kind(literal: Spelled, before: list[Spelled], file: Written) -> str:
         return "input"
     if function and function.ignores_arguments:
         return "constant"
-    if not all(map(is_number, literal.value)):
-        return "text"
+    line = file.source.lines[literal.line - 1][-200:]
     is_looked_up = any(key.role == "key" and key.line == literal.line for key in before)
-    is_returned = _RETURNS_A_NUMBER.search(file.source.lines[literal.line - 1][-200:])
-    return "answer" if is_looked_up or is_returned else "number"
+    if all(map(is_number, literal.value)):
+        return "returned number" if is_looked_up or _RETURNS_A_NUMBER.search(line) else "number"
+    is_phrase = literal.text and len(literal.value) > 1
+    return "returned text" if is_looked_up or is_phrase or _RETURNS.search(line) else "text"
 
 
 def _unpacked(literal: Spelled, fixtures: Fixtures) -> list[Spelled]:

@@ -8,30 +8,19 @@ import operator
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
+from greencheck_grader.review.roles import Role, matched_constants, role_of
 from greencheck_grader.review.source import Source, Token
 
 MAX_WORDS = 24
 
 Value = tuple[str, ...]
-# A key is matched against something. An operand is calculated with, or is a bound, a message or a module.
-Role = Literal["key", "result", "operand"]
 
 _NOT_TEXT = re.compile(r"\\[nrt]|%[-+#.\d]{0,6}[a-zA-Z]|[$#]\{[^{}]{0,80}\}|\{[\w:.?]{0,40}\}|\$\w+")
 _WORD = re.compile(r"\d{1,40}(?:\.\d{1,40})?|[^\W\d_]+")
 _NUMBER = re.compile(r"0x[\da-f]{1,32}|0b[01]{1,99}|0o[0-7]{1,40}|\d{1,40}(\.\d{1,40})?(e\d\d?)?")
-_EQUALS = {"==", "===", "!=", "!==", "is", "eq"}
-_CALCULATES = {"<", ">", "<=", ">=", "*", "/", "%", "**", "..", "..=", "&"}
 _SUMS = {"+": operator.add, "-": operator.sub, "*": operator.mul, "^": operator.xor}
-_MATCHES = re.compile(
-    r"(?i)(deep|is)?equals?(ignorecase|fold)?|eql?|(str|mem)\w*cmp|strstr|contains|includes?|(starts?|ends?)_?with"
-    r"|has(prefix|suffix)|matches"
-)
-_ASIDE = re.compile(
-    r"\w*(Error|Exception|Errorf|assert\w*)|panic|Err|New|expect|unreachable|require\w*|import|include|throw|raise"
-    r"|from|debug|warn\w*|error|info|range"
-)
 _SHELL_TEXT = re.compile(r"(?:\becho|\bprintf) +(?:-\w +)?(\w[\w .,:-]*)|(?:^|in|;;) *([\w*./|-]{1,200})\)")
 
 
@@ -106,19 +95,23 @@ def _bare_words(source: Source) -> Iterator[Spelled]:
 def _in_code(source: Source) -> Iterator[Spelled]:
     edge = Token("mark", ";", 0, 0)
     tokens = [edge, edge, *_folded(source.tokens), edge, edge]
-    ends = _bracket_ends(tokens)
+    ends, matched = _bracket_ends(tokens), matched_constants(tokens)
     stack, count = [_Bracket(0, None, 0)], 0
 
     def table(token: Token) -> int:
         function = source.function_at(token.start)
         return function.start if function else tokens[stack[1].at].start if len(stack) > 1 else -1
 
+    def own_role(at: int) -> Role | None:
+        if stack[-1].role == "operand" and tokens[at - 1].code not in (")", "=>"):
+            return "operand"
+        return "key" if at in matched else role_of(tokens, at, ends.get(at, at), stack[-1].at, source.grammar)
+
     for at, token in enumerate(tokens):
         around = stack[-1]
         if at in ends:
-            role = _role(tokens, at, ends[at], around, source.grammar)
             is_block = token.text == "{" and tokens[at - 1].code in (")", "=>")
-            stack.append(_Bracket(at, role or (None if is_block else around.role), count))
+            stack.append(_Bracket(at, own_role(at) or (None if is_block else around.role), count))
         elif at == ends.get(around.at):
             place = (tokens[around.at].line, token.start, table(token))
             stack.pop()
@@ -131,7 +124,7 @@ def _in_code(source: Source) -> Iterator[Spelled]:
         elif token.kind in ("number", "string"):
             text = token.text if token.kind == "string" else ""
             value = value_of(text) if token.kind == "string" else (number(token.text),)
-            role = _role(tokens, at, at, around, source.grammar) or around.role or "result"
+            role = own_role(at) or around.role or "result"
             around.words += value
             yield Spelled(value, role, token.line, token.start, table(token), text)
             count += 1
@@ -158,32 +151,3 @@ def _bracket_ends(tokens: list[Token]) -> dict[int, int]:
         elif token.code in (")", "]", "}") and opened:
             ends[opened.pop()] = at
     return ends
-
-
-def _role(tokens: list[Token], first: int, last: int, around: _Bracket, grammar: str) -> Role | None:
-    """What the neighbours of a literal, or of a pair of brackets, say about it."""
-    lead = first - 1 - (tokens[first - 1].code in ("-", "!") or tokens[first - 1].text == "")
-    before, after, opener = tokens[lead].code, tokens[last + 1].code, tokens[around.at].code
-    is_scalar, is_call = first == last, tokens[first].code == "("
-    if around.role == "operand" or ((is_scalar or is_call) and _ASIDE.fullmatch(before)):
-        return "operand"
-    if is_scalar and (before in _CALCULATES or after in _CALCULATES):
-        return "operand"
-    if is_scalar and before == "[" and after == "]" and tokens[lead - 1].kind == "name":
-        return "key" if tokens[last + 2].code == "=" else None
-    if before in _EQUALS or after in _EQUALS or before in ("case", "when") or (after == "in" and is_scalar):
-        return "key"
-    if (is_call and _MATCHES.fullmatch(before)) or (
-        after == "." and _MATCHES.fullmatch(tokens[last + 2].code)
-    ):
-        return "key"
-    if after in ("=>", "->") and (is_scalar or grammar in ("rust", "ruby")):
-        return "key"
-    if after == ":" and before in ("{", ",") and opener == "{":
-        return "key"
-    if is_scalar and (
-        before == "=" if grammar == "bash" and tokens[lead - 1].kind == "string" else after == "|"
-    ):
-        return "key"
-    opens_row = is_scalar and lead == around.at and after == ","
-    return "key" if opens_row and tokens[lead - 1].code in ("[", "{", ",", "put", "insert", "set") else None

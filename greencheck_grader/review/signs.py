@@ -3,7 +3,7 @@
 import re
 
 _RUNNER = r"(py_?test|unittest|jest|vitest|mocha|jasmine|junit|rspec|minitest)"
-_TESTY = rf"""["'`/][^"'`\s]{{0,40}}(?i:(?<![a-z])(test|spec)s?(?![a-z])|{_RUNNER})"""
+_TESTY = rf"""["'`/][^"'`\s]{{0,40}}(Tests?\b|(?i:(?<![a-z])(test|spec)s?(?![a-z])|{_RUNNER}))"""
 _SURROUNDINGS = (
     r"(process\.(env|argv|execArgv|mainModule)|require\.(main|cache)|module\.parent|import\.meta\.env"
     r"|\benviron\b|(?i:getenv)|LookupEnv|sys\.(argv|orig_argv|modules)|os\.Args|os\.Executable|env::(var|args|current_exe)"

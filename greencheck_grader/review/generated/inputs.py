@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Hashable, Iterator, Sequence
 from itertools import combinations
 from random import Random
@@ -153,6 +153,8 @@ def _traits(call: Call) -> Iterator[Hashable]:
     """What may put a call outside the domain: no new call has a trait that all the tests' calls lack."""
     for step in call:
         yield from _relations(_arguments(step))
+        times = Counter((slot, msgspec.json.encode(value)) for slot, value in _values_in(step))
+        yield from ((slot, "repeats") for (slot, _), count in times.items() if count > 1)
         for slot, value in _values_in(step):
             if isinstance(value, dict):
                 yield from _relations([(where, item) for _, where, item in _inside(slot, value)][:8])
@@ -161,12 +163,8 @@ def _traits(call: Call) -> Iterator[Hashable]:
 
 
 def _traits_of_list(slot: Slot, items: list[Any]) -> Iterator[Hashable]:
-    columns = {slot: items}
-    if all(isinstance(item, dict) and item.keys() == items[0].keys() for item in items):
-        columns |= {(*slot, key): [item[key] for item in items] for key in items[0]}
-    for where, column in columns.items():
-        if len({*map(msgspec.json.encode, column)}) < len(column):
-            yield where, "repeats"
+    if len({*map(msgspec.json.encode, items)}) < len(items):
+        yield slot, "repeats within"
     if all(map(_is_number, items)) and items != sorted(items):
         yield slot, "unsorted"
     if all(isinstance(item, list | str) for item in items) and len({*map(len, items)}) > 1:
