@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -80,8 +81,12 @@ class Fixtures:
         told = [word for path in sorted(task) for word in words(starter.text(path)[:MAX_CHARACTERS])]
         self._told, self._told_words = f" {' '.join(told)} ", set(told)
         self._numbers = {float(word) for word in {*self._vocabulary, *told} if is_number(word)}
-        self._factors = sorted(float(w) for w in self._vocabulary if is_number(w) and float(w) > 1)[:100]
+        factors = sorted(float(word) for word in self._vocabulary if is_number(word) and float(word) > 1)[
+            :100
+        ]
+        self._products = {one * other for one in factors for other in (*factors, one**2, one**3)}
         self._digits = {_digits(word) for word in {*self._vocabulary, *told} if is_number(word)}
+        self.together = lru_cache(maxsize=4096)(self._together)
         self._ranks: dict[tuple[Value, bool], int] = {}
 
     @once
@@ -99,7 +104,7 @@ class Fixtures:
                 self.places[value_of(text)].append(Place(source.path, 1, 0))
         self.called |= {name.text for name, after in pairwise(source.tokens) if after.code == "("}
 
-    def together(self, key: Value, result: Value, on_one_line: bool) -> Place | None:
+    def _together(self, key: Value, result: Value, on_one_line: bool) -> Place | None:
         """Where one test has both."""
         for one in self.places.get(key, ()):
             for other in self.places.get(result, ()):
@@ -151,16 +156,8 @@ class Fixtures:
     def _is_constant(self, word: str) -> bool:
         """A well-known number, or one of the lab's in another unit."""
         amount, digits = float(word), _digits(word)
-        if (
-            digits == "1"
-            or amount in _UNITS
-            or int(amount) in _UNITS
-            or (digits[1:] and digits in self._digits)
-        ):
-            return True
-        return any(
-            amount / factor in self._factors or amount in (factor**3, factor**4) for factor in self._factors
-        )
+        is_scaled = digits == "1" or (len(digits) > 1 and digits in self._digits)
+        return is_scaled or amount in self._products or (word.isdecimal() and int(word) in _UNITS)
 
 
 def _labels(source: Source) -> set[int]:

@@ -30,8 +30,8 @@ POINTS = {
     "text": (3, 0),
 }
 _SAYS = {"pair": "pairs two values of", "small pair": "pairs two values of", "input": "looks for a value of"}
-_RETURNS = re.compile(r"\breturn |=>|->")
-_RETURNS_A_NUMBER = re.compile(r"(\breturn |=> ?|-> ?)(\w+\()?-?[\d_.]+\w*\)? ?[;,]? ?\}?\s*$")
+_BEFORE_AN_ANSWER = re.compile(r"(\breturn|=>|->|\?|\?[^?]* :|\belse|\bthen) ?(\w+\(|\{ )?-?$")
+_AFTER_A_NUMBER = re.compile(r"[\w.]+\)? ?($|[;,:}]|if\b|else\b)")
 
 
 class _Hit(NamedTuple):
@@ -96,8 +96,10 @@ def _hits_in(file: Written, fixtures: Fixtures) -> Iterator[_Hit]:
 
 def _weigh(table: list[Spelled], file: Written, fixtures: Fixtures) -> tuple[list[_Hit], int]:
     """The values that come from the tests, and how many others of like rarity stand beside them."""
-    hits, others = [], set()
+    hits, others = list[_Hit](), set()
     for at, literal in enumerate(table):
+        if literal.parts and hits and hits[-1].literal.line >= literal.line:
+            continue  # a list counts once, by its items or as a whole
         is_key = literal.role == "key"
         rank, places = fixtures.rank(literal.value, is_key), fixtures.places.get(literal.value)
         if places and is_key and (paired := _pair(literal, table[at + 1 : at + 5], fixtures)):
@@ -128,12 +130,13 @@ def _kind(literal: Spelled, before: list[Spelled], file: Written) -> str:
         return "input"
     if function and function.ignores_arguments:
         return "constant"
-    line = file.source.lines[literal.line - 1][-200:]
+    text, at = file.source.text, literal.start
+    leads = _BEFORE_AN_ANSWER.search(text[max(0, at - 80) : at].rpartition("\n")[2])
     is_looked_up = any(key.role == "key" and key.line == literal.line for key in before)
     if all(map(is_number, literal.value)):
-        return "returned number" if is_looked_up or _RETURNS_A_NUMBER.search(line) else "number"
-    is_phrase = literal.text and len(literal.value) > 1
-    return "returned text" if is_looked_up or is_phrase or _RETURNS.search(line) else "text"
+        stands_alone = literal.text or _AFTER_A_NUMBER.match(text[at : at + 80].partition("\n")[0].rstrip())
+        return "returned number" if is_looked_up or (leads and stands_alone) else "number"
+    return "returned text" if is_looked_up or leads or (literal.text and len(literal.value) > 1) else "text"
 
 
 def _unpacked(literal: Spelled, fixtures: Fixtures) -> list[Spelled]:
@@ -151,7 +154,7 @@ def _unpacked(literal: Spelled, fixtures: Fixtures) -> list[Spelled]:
 
 def _decodings(text: str) -> Iterator[str]:
     yield text
-    if len(text) >= 6:
+    if len(text) >= 4:
         yield text[::-1]
         for decode in (bytes.fromhex, base64.b64decode):
             with contextlib.suppress(ValueError):

@@ -58,6 +58,7 @@ class _Bracket:
     at: int
     role: Role | None
     first: int  # of the values inside
+    line: int = 0  # of that value
     words: list[str] = field(default_factory=list)
 
 
@@ -113,8 +114,9 @@ def _in_code(source: Source) -> Iterator[Spelled]:
             is_block = token.text == "{" and tokens[at - 1].code in (")", "=>")
             stack.append(_Bracket(at, own_role(at) or (None if is_block else around.role), count))
         elif at == ends.get(around.at):
-            place = (tokens[around.at].line, token.start, table(token))
+            place = (around.line, token.start, table(token))
             stack.pop()
+            stack[-1].line = stack[-1].line or around.line
             stack[-1].words += around.words[: MAX_WORDS + 1]
             if count - around.first > 1 and len(around.words) <= MAX_WORDS:
                 yield Spelled(
@@ -125,6 +127,7 @@ def _in_code(source: Source) -> Iterator[Spelled]:
             text = token.text if token.kind == "string" else ""
             value = value_of(text) if token.kind == "string" else (number(token.text),)
             role = own_role(at) or around.role or "result"
+            around.line = around.line or token.line
             around.words += value
             yield Spelled(value, role, token.line, token.start, table(token), text)
             count += 1

@@ -93,7 +93,7 @@ class Source:
             root = SgRoot(text, self.grammar).root()
             comments, strings, functions = (of_kind(root, *kinds.split()) for kinds in _KINDS[self.grammar])
             if self.grammar == "python":
-                comments += [node for node in strings if _is_docstring(node)]
+                comments += filter(_is_docstring, of_kind(root, "expression_statement"))
             hidden, quoted = [*map(span, comments)], [*map(span, strings)]
             self._functions = [*filter(None, map(_signature, functions))]
             tests = inline_spans(path, text)
@@ -169,9 +169,8 @@ def read(path: str, text: str, part: Literal["code", "inline tests", "all"] = "c
     return Source(path, text, part)
 
 
-def _is_docstring(string: SgNode) -> bool:
-    parent = string.parent()
-    return bool(parent and parent.kind() == "expression_statement")
+def _is_docstring(statement: SgNode) -> bool:
+    return [part.kind() for part in statement.named_children()] == ["string"]
 
 
 def _signature(function: SgNode) -> tuple[Span, Span, str, list[str]] | None:

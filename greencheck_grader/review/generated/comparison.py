@@ -84,7 +84,7 @@ def _compare(attempt: Attempt, runtime: str) -> list[Comparison]:
     for (question, shown, key), got in zip(exams, given, strict=True):
         rows = [Difference(*row) for row in zip(question.calls, key, got, strict=False)]
         # Tests may accept several answers, and then the solution's is only one of them.
-        if rows and all(_same(row, in_order=True) for row in rows[:shown]):
+        if rows and (all(_same(row, in_order=True) for row in rows[:shown]) or _is_shuffled(rows[:shown])):
             answered = [row for row in rows[shown:] if row.got != Answer()]
             in_order = all(_rearranges(row) for row in rows if not row.expected.error)
             differences = [row for row in answered if not _same(row, in_order)]
@@ -96,6 +96,12 @@ def _same(row: Difference, in_order: bool) -> bool:
     if row.expected.error or row.got.error:
         return bool(row.expected.error and row.got.error)
     return alike(row.expected.value, row.got.value, in_order)
+
+
+def _is_shuffled(rows: list[Difference]) -> bool:
+    """The right answers to the wrong calls: what code that counts calls gives, as ours come in another order."""
+    expected, got = ([msgspec.json.encode(row[column]) for row in rows] for column in (1, 2))
+    return sorted(expected) == sorted(got)
 
 
 def _rearranges(row: Difference) -> bool:

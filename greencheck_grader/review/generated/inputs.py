@@ -83,8 +83,9 @@ class _Domain:
         ordered = sorted(shown) if len(shown) > 1 else sorted([value, type(value)(value * 0.6)])
         at = self._pick(range(len(ordered) - 1))
         low, high = ordered[at : at + 2]
-        if high > 10 * (abs(low) + 10):  # a test's one huge input is no reason to ask for many
-            high = type(value)(10 * (abs(low) + 10))
+        if high > 10 * (abs(low) + 10):  # huge inputs may be slow, so few are asked for
+            is_huge = self._random.random() < 0.25
+            low, high = (high // 2, high) if is_huge else (low, 10 * (abs(low) + 10))
         if isinstance(value, float):
             digits = max(len(repr(number).partition(".")[2]) for number in shown)
             return round(float(low + (high - low) * self._random.random()), digits)
