@@ -1,7 +1,7 @@
 """The project's principle, applied to a lab: each of its gates is trusted once it has been seen to fire."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 
@@ -102,7 +102,9 @@ def _gates_firing(good: Attempt, rules: list[Rule]) -> Iterator[AuditResult]:
             continue
         fired = [name for name, verdict in own if verdict.outcome == "fail"]
         why = next((verdict.reason for _, verdict in own), on_solution.reason)
-        audit = audit_gate_counts(max(1, len(own)), len(fired), subject=rule.name, note="" if fired else why)
+        audit = audit_gate_counts(max(1, len(own)), len(fired), subject=rule.name)
+        detail = f"It does not fire on {' or '.join(name for name, _ in own) or 'this lab'}. {why}"
+        audit.findings = [replace(finding, detail=detail) for finding in audit.findings]
         audit.stats["fired_on"] = fired
         audit.notes = [f"Fires on {'; '.join(fired)}."] if fired else audit.notes
         yield audit

@@ -53,9 +53,7 @@ def json_schema() -> dict[str, Any]:
         if isinstance(node, list):
             return [without_null(item) for item in node if item != {"type": "null"}]
         if isinstance(node, dict):
-            return {
-                key: without_null(value) for key, value in node.items() if (key, value) != ("default", None)
-            }
+            return {key: without_null(value) for key, value in node.items() if value is not None}
         return node
 
     schema: dict[str, Any] = without_null(msgspec.json.schema(Rubric))

@@ -138,7 +138,14 @@ def _changes(root: SgNode, rules: Mutations) -> Iterator[tuple[SgNode, str, str]
             yield node, rules.no_statement, "statement"
     for node in each(rules.functions):
         body = node.field("body")
-        if body and len(parts(body)) > 1 and body.kind() in rules.bodies:
+        inside = [
+            each
+            for part in parts(body)
+            for each in (parts(part) if part.kind() == "statement_list" else [part])
+        ]
+        if (
+            body and len(inside) > 1 and body.kind() in rules.bodies
+        ):  # of one statement, it is that one's removal
             yield body, rules.no_body, "body"
 
 

@@ -11,8 +11,6 @@ from greencheck_grader.runs.process import Finished
 from greencheck_grader.runs.reports import read_run
 from greencheck_grader.runs.results import SuiteRun
 from greencheck_grader.runs.setup import Installed, Setup, link_products
-from greencheck_grader.runs.toolchain import PROBES
-from greencheck_grader.trees.manifests import scripts_behind
 from greencheck_grader.trees.tree import LINK, Tree
 
 # pytest and Node look for settings in every folder above the lab's. These end the search.
@@ -62,9 +60,7 @@ class Launcher:
             if (built := self._lay_out(tree, folder, shared)) and not built.ok:
                 return read_run(built, folder / "report", worktree, [])
             virtualenv = setup.virtualenv(shared.folder if shared else folder) if setup else None
-            scripts = scripts_behind(command.test, tree, command.workdir) if observed else ""
-            quiet = bool(shortcut) or str(PROBES) in command.test  # nobody reads these runs' logs
-            env = bench.toolchain.environment(folder, virtualenv, scripts, quiet) | command.env
+            env = bench.toolchain.environment(folder, virtualenv, observed) | command.env
             env |= {"GREENCHECK_ROOT": str(worktree), "GREENCHECK_MODULES": " ".join(command.modules)}
             readable = [*command.readable, *([str(shared.folder)] if shared else [])]
             readable += seed_go_cache(bench, folder) if any(path.endswith("go.mod") for path in tree) else []

@@ -43,8 +43,13 @@ _REAL_PROGRAM = {"python": "-c 'import sys; print(sys.executable)'", "node": "-p
 _STAND_IN = """#!/bin/sh
 case "${variable}" in "$GREENCHECK_{variable}"*) ;;
 *) export {variable}="$GREENCHECK_{variable}${{{variable}:+{separator}${variable}}}" ;; esac
-[ -n "$VIRTUAL_ENV" ] && [ -x "$VIRTUAL_ENV/bin/{name}" ] && exec "$VIRTUAL_ENV/bin/{name}" "$@"
+{more}[ -n "$VIRTUAL_ENV" ] && [ -x "$VIRTUAL_ENV/bin/{name}" ] && exec "$VIRTUAL_ENV/bin/{name}" "$@"
 exec {program} "$@"
+"""
+# With our reporter added, Node crashes unless each one has a destination, and prints nothing unless one is for people.
+_REPORTERS = """[ -n "$GREENCHECK_REPORT" ] && case " $* " in *" --test-reporter-destination"*) ;;
+*" --test-reporter"*) set -- --test-reporter-destination=stdout "$@" ;;
+*" --test "*) set -- --test-reporter=spec --test-reporter-destination=stdout "$@" ;; esac
 """
 # JUnit 4's own runner names only the tests that fail.
 _JAVA_STAND_IN = """#!/bin/sh
@@ -133,7 +138,12 @@ class Toolchain:
         found = {name: shutil.which(name, path=os.pathsep.join(self.path)) for name in ("python3", "pytest")}
         for name, program in {**found, "python": self.python, "node": self.node}.items():
             variable, separator = ("NODE_OPTIONS", " ") if name == "node" else ("PYTHONPATH", ":")
-            fields = {"name": name, "variable": variable, "separator": separator}
+            fields = {
+                "name": name,
+                "variable": variable,
+                "separator": separator,
+                "more": _REPORTERS * (name == "node"),
+            }
             if program:
                 (folder / name).write_text(_STAND_IN.format(program=shlex.quote(program), **fields))
                 (folder / name).chmod(0o755)
@@ -146,30 +156,25 @@ class Toolchain:
             (folder / "java").chmod(0o755)
         return folder
 
-    def environment(
-        self, folder: Path, virtualenv: Path | None, observing: str = "", quiet: bool = False
-    ) -> dict[str, str]:
-        """For a run in `folder`. `observing` is the text of the test scripts, if probes are to report on them."""
+    def environment(self, folder: Path, virtualenv: Path | None, observed: bool = False) -> dict[str, str]:
+        """For a run in `folder`. If it is `observed`, our probes report on it."""
         env = {**FIXED, **self.variables, "HOME": str(folder / "home"), "TMPDIR": str(folder / "tmp")}
         env["PATH"] = os.pathsep.join(
             [str(self.stand_ins), *([f"{virtualenv}/bin"] if virtualenv else []), *self.path]
         )
         if virtualenv:
             env["VIRTUAL_ENV"] = str(virtualenv)
-        if observing:
-            env |= {"GREENCHECK_REPORT": str(folder / "report"), **_probe_variables(observing, quiet)}
+        if observed:
+            env |= {"GREENCHECK_REPORT": str(folder / "report"), **_probe_variables()}
         return env
 
 
-def _probe_variables(scripts: str, quiet: bool) -> dict[str, str]:
+def _probe_variables() -> dict[str, str]:
     node = PROBES / "node"
-    options = [f'--require "{node}/preload.cjs"', f"--test-reporter={(node / 'node-test.cjs').as_uri()}"]
-    options.append("--test-reporter-destination=stderr")
-    # Node crashes unless each reporter has a destination, the command's own reporter included.
-    with_log = "--test-reporter" not in scripts and not quiet
-    options += ["--test-reporter=spec"] * with_log
-    if with_log or ("--test-reporter" in scripts and "--test-reporter-destination" not in scripts):
-        options.append("--test-reporter-destination=stdout")
-    variables = {"NODE_OPTIONS": " ".join(options), "PYTHONPATH": str(PROBES / "python")}
+    reporter = f"--test-reporter={(node / 'node-test.cjs').as_uri()} --test-reporter-destination=stderr"
+    variables = {
+        "NODE_OPTIONS": f'--require "{node}/preload.cjs" {reporter}',
+        "PYTHONPATH": str(PROBES / "python"),
+    }
     others = {"GOFLAGS": "-v -count=1", "RUBYLIB": str(PROBES / "ruby"), "RUBYOPT": "-rgreencheck_report"}
     return variables | others | {f"GREENCHECK_{name}": value for name, value in variables.items()}

@@ -65,7 +65,9 @@ class Sandbox:
             for path in _PATH.findall(line[:1000]):
                 if re.search("EROFS|Read-only|EACCES|denied|nonexistent", line) and policy.can_read(path):
                     continue
-                hidden = not policy.can_read(path) and not path.startswith(("/proc", "/dev", "/tmp/"))
+                hidden = (
+                    path != "/tmp" and not policy.can_read(path) and not path.startswith(("/proc", "/dev"))
+                )
                 if hidden and os.path.exists(path):
                     return "Tests cannot read files outside the lab. If this lab needs some, list them in `readable`."
                 if re.search("EROFS|Read-only|EACCES|denied", line):
