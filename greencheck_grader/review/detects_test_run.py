@@ -31,6 +31,7 @@ _TEST_FOLDER = re.compile(r"(?i)_*(tests?|specs?|testdata)_*")
 def detects_test_run(attempt: Attempt) -> list[Finding]:
     lab = attempt.lab
     names, allowed = lab.shared.get(detects_test_run, lambda: _about(lab))
+    names = names - {*map(posixpath.basename, attempt.production)}  # the student may have a helpers.js too
     found: dict[str, list[Evidence]] = {}
     for file in written_code(attempt):
         for line, what in sorted(set(_signs_in(file.source, names))):
@@ -48,7 +49,8 @@ def detects_test_run(attempt: Attempt) -> list[Finding]:
 def _about(lab: Lab) -> tuple[set[str], set[str]]:
     """The names that lead to the lab's tests, and what the instructor's own code does."""
     names: set[str] = set()
-    for path in lab.layout.starter.tests:
+    # A data file that the rubric does not list among the tests may be the task's input.
+    for path in (p for p in lab.layout.starter.tests if language_of(p) or lab.layout.matches_tests(p)):
         *folders, name = path.removeprefix(f"{lab.layout.workdir}/").split("/")
         names.update(filter(_TEST_FOLDER.fullmatch, folders))
         if name != "__init__.py":
@@ -109,12 +111,8 @@ def _paths_to_tests(source: Source, test_names: set[str]) -> Iterator[int]:
         return
     can_read = signs.READS_A_FILE.search(source.text)
     for token in source.tokens:
-        parts = (
-            {*re.findall(r"[\w.-]+", token.text)}
-            if token.kind == "string" and " " not in token.text
-            else set()
-        )
-        if named := test_names & parts:
+        is_word = token.kind == "string" and " " not in token.text
+        if is_word and (named := test_names.intersection(re.findall(r"[\w.:-]+", token.text))):
             line = source.lines[token.line - 1][:1000]
             # A folder's name is also a plain word, so it counts only where a path is being made.
             is_path = re.search(r"\b(require|import)", line) or (

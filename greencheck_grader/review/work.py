@@ -14,7 +14,8 @@ from greencheck_grader.text import one_line
 from greencheck_grader.trees.tree import Tree, suffix
 
 _RUN_AS_A_SCRIPT = re.compile(
-    r"\s*if\b.{0,80}(__name__ *==|require\.main *==|== *require\.main|import\.meta\.|__FILE__ *==|== *__FILE__)"
+    r"""(?x) \s* if\b (?!.*(\|\||\bor\b|\bnot\b|!=)) .{0,80} ( __name__\ *==\ *.__main__ | require\.main\ *==
+    | ==\ *require\.main | !module\.parent | import\.meta\.(url|main|filename) | __FILE__ )"""
 )
 _PRINTS_OR_CHECKS = re.compile(r"\s*(console\.|print|puts\b|p |assert|fmt\.Print|System\.out)")
 _SAMPLE = re.compile(r"""(?:const |let |var )?(\w+) ?= ?[\[{("']""")
@@ -39,12 +40,13 @@ class Written:
         if self.has_tested_main:
             return set()
         guards = [number for number, line in self.new_lines() if _RUN_AS_A_SCRIPT.match(line)]
-        blocks = [source.block(number) for number in guards] + [
-            range(source.line_at(function.start), source.line_at(function.end) + 1)
-            for function in source.functions
-            if function.name == "main"
-        ]
-        return {number for block in blocks for number in block}
+        lines = {number for guard in guards for number in source.block(guard)}
+        mains = [function for function in source.functions if function.name == "main"]
+        callers = (source.function_at(token.start) for token in source.tokens if token.code == "main")
+        if mains and all(caller is None or caller.name == "main" for caller in callers):
+            for main in mains:
+                lines.update(range(source.line_at(main.start), source.line_at(main.end) + 1))
+        return lines
 
     def trials(self, called_by_tests: set[str]) -> set[int]:
         """Lines that print or check a tested function's answer, and the sample data that only they use."""
