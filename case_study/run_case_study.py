@@ -1,4 +1,5 @@
-"""Recompute the six-row table of greencheck (Simin Yuan, MIT) from its published data."""
+"""Grade the corpus beside two simpler graders. With --published, recompute the six-row table of
+greencheck (Simin Yuan, MIT) from its published data instead."""
 
 import argparse
 import sys
@@ -46,12 +47,15 @@ def main() -> None:
     parser.add_argument(
         "--published",
         type=Path,
-        required=True,
         metavar="DIR",
         help="the folder of github.com/simin-yuan/greencheck that holds ledger_metric_samples.jsonl "
         "and gate_daily.jsonl",
     )
     arguments = parser.parse_args()
+    if not arguments.published:
+        from corpus_study import study
+
+        return study()
     try:
         print_table(published_results(arguments.published))
     except GraderError as error:

@@ -25,6 +25,7 @@ __all__ = [
     "audit_ledger",
     "discriminate",
     "get_path",
+    "grade_submission",
     "load_jsonl",
     "mutate",
 ]
@@ -33,6 +34,7 @@ __all__ = [
 _MODULES = (
     *("errors", "audit.result", "audit.fields", "audit.records", "audit.ledger", "audit.guards"),
     *("audit.guard_log", "audit.probes", "mutation.report", "mutation.validator"),
+    "grading.submission",
 )
 
 if TYPE_CHECKING:
@@ -54,6 +56,7 @@ if TYPE_CHECKING:
         Finding,
     )
     from greencheck_grader.errors import GraderError
+    from greencheck_grader.grading.submission import grade_submission
     from greencheck_grader.mutation.report import MutationReport
     from greencheck_grader.mutation.validator import mutate
 else:

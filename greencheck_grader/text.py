@@ -4,6 +4,13 @@ import re
 
 _COLOUR = re.compile(r"\x1b\[[0-9;]*m")
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+# GitHub Actions obeys `::` at the start of a line, and `##[` anywhere in one.
+_CI_COMMAND = re.compile(r"(?m)^(?:[^\S\n]|\x1b\[[\d;]*m)*:(?=:)|##(?=\[)")
+
+
+def inert(text: str) -> str:
+    """The text, with a space in whatever a CI service would take for a command."""
+    return _CI_COMMAND.sub(r"\g<0> ", text)
 
 
 def printable(text: str) -> str:

@@ -10,7 +10,7 @@ from typing import NoReturn
 import click
 
 from greencheck_grader.errors import GraderError, did_you_mean
-from greencheck_grader.text import printable
+from greencheck_grader.text import inert, printable
 from greencheck_grader.version import __version__
 
 COMMANDS = {
@@ -95,7 +95,7 @@ def main() -> NoReturn:
         click.echo("Interrupted.", err=True)
         sys.exit(EXIT_INTERRUPTED)
     except GraderError as error:
-        click.echo(printable(f"Error: {error}\n{error.output}".rstrip()), err=True)
+        click.echo(inert(printable(f"Error: {error}\n{error.output[-2000:]}".rstrip())), err=True)
         sys.exit(error.exit_code)
     except OSError as error:
         click.echo(printable(f"Error: {error}"), err=True)

@@ -27,6 +27,10 @@ def command(testing: bool, **options: Any) -> int:
 
     Values are left as they are. If the output would hold an address, a path, a token or a private pattern,
     nothing is written and the exit code is 1.
+
+    \b
+    Example:
+      greencheck-grade anonymise --ledger grades/ledger.jsonl --renames renames.json --out published
     """
     has_input = options["ledger"] or options["gate"]
     if testing:

@@ -57,7 +57,7 @@ def decide(
 
     from greencheck_grader.appeals.gradebook import Gradebook
     from greencheck_grader.cohort import ledger, outputs
-    from greencheck_grader.reports.terminal import inert
+    from greencheck_grader.text import inert
 
     if [waive, score, uphold].count(None) != 2 or not reason.strip():
         raise click.UsageError("Give a --reason, and exactly one of --waive, --score and --uphold.")

@@ -35,6 +35,10 @@ def command(
     """Does a recorded metric carry any information?
 
     LEDGER is JSON Lines, a JSON array or CSV. Exits 0 on PASS, 4 on a finding and 1 on an error.
+
+    \b
+    Example:
+      greencheck-grade audit runs.jsonl --field recall --count sampled
     """
     records = RecordFile(ledger, [name for name in (field, count, fresh) if name], skip_bad_lines)
     return conclude([audit_ledger(records, field, count_field=count, fresh_field=fresh)], records, as_json)

@@ -21,7 +21,12 @@ SCORES: dict[str, Callable[[str], float]] = {
 @click.command("probes")
 @json_option
 def command(as_json: bool) -> int:
-    """See probe pairs expose two scores that only look like measurements."""
+    """See probe pairs expose two scores that only look like measurements.
+
+    \b
+    Example:
+      greencheck-grade demo probes
+    """
     if not as_json:
         click.echo('Three scores claim to measure "content". Each is given these pairs of inputs:\n')
         for pair in PAIRS:

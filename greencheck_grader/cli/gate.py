@@ -26,6 +26,10 @@ def command(
 
     LOG holds one row an event, or one row a day with date, events and firings. Exits 0 if the guard
     fired anywhere in the log, 4 if not and 1 on an error.
+
+    \b
+    Example:
+      greencheck-grade gate guard.jsonl --fire-event denied
     """
     records = RecordFile(log, [event_field, *DAILY_COLUMNS], skip_bad_lines)
     return conclude(

@@ -20,6 +20,10 @@ def command(tree: Path, forbid_file: Path | None, allow_file: Path | None) -> in
     """Search TREE for addresses, paths, tokens and private words.
 
     Reads the name and content of every file outside .git. Exits 1 on any match that is not cleared.
+
+    \b
+    Example:
+      greencheck-grade leakscan published --forbid-file names.txt
     """
     files, leaks = scan_tree(tree, load_patterns(forbid_file), allow_file)
     for leak in leaks:

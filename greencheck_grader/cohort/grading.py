@@ -10,7 +10,7 @@ from pathlib import Path
 import msgspec
 
 from greencheck_grader.cohort.entries import Entry, find_entries
-from greencheck_grader.cohort.ledger import LEDGER, Row, folder_name, read_ledger, row_of
+from greencheck_grader.cohort.ledger import LEDGER, STAMP, Row, folder_name, read_ledger, row_of
 from greencheck_grader.cohort.roster import read_roster, with_roster
 from greencheck_grader.errors import GraderError, LabError
 from greencheck_grader.files import write_atomically
@@ -29,7 +29,6 @@ from greencheck_grader.trees.submission import Submission
 from greencheck_grader.trees.tree import Tree
 
 MAX_BULK_BYTES = 20 * 2**30
-STAMP = ".graded"  # in a student's output folder: what its grade was made from
 
 
 @dataclass(frozen=True)

@@ -28,7 +28,7 @@ _REFS = ("ref", "branch", "tag", "commit")
 _NOT_STUDENTS = ("pointspossible", "studenttest")  # rows that Canvas adds
 
 
-def _key(text: str) -> str:
+def name_key(text: str) -> str:
     """What `Zoë O'Neill`, `zoe-oneill` and `zoeoneill` share."""
     return re.sub(r"[\W_]", "", unicodedata.normalize("NFKD", text.casefold()))
 
@@ -46,8 +46,12 @@ def read_roster(path: Path) -> list[dict[str, str]]:
         raise GraderError(f"{path.name} is not UTF-8 text.", 'Save it again as "CSV UTF-8".') from None
     except OSError as error:
         raise GraderError(f"The roster {path} cannot be read: {error.strerror}.", "Check --roster.") from None
-    rows = [{column: row[column] for column in known if column in row} for row in rows]
-    rows = [row for row in rows if _name(row) and _key(_name(row)) not in _NOT_STUDENTS]
+    # A spreadsheet may save the id 12 as 12.0.
+    rows = [
+        {column: re.sub(r"^(\d+)[.,]0+$", r"\1", row[column]) for column in known if column in row}
+        for row in rows
+    ]
+    rows = [row for row in rows if _name(row) and name_key(_name(row)) not in _NOT_STUDENTS]
     if not rows:
         hint = "It needs a header row with a column such as student, name, username, id or email."
         raise GraderError(f"{path.name} lists no students.", hint)
@@ -62,28 +66,30 @@ def _name(row: dict[str, str]) -> str:
     return _first(row, _NAMES) or " ".join(filter(None, map(row.get, _HALVES))) or _first(row, _IDS)
 
 
-def _keys(row: dict[str, str]) -> set[str]:
+def keys_of(row: dict[str, str]) -> set[str]:
     values = [row.get(column, "") for column in (*_NAMES, *_IDS)]
     values += [" ".join(row.get(half, "") for half in _HALVES)]
     values += [value.partition("@")[0].removeprefix("Participant ") for value in values]
     values += [
         " ".join(reversed(re.split(", *" if "," in value else " (?=[^ ]*$)", value))) for value in values
     ]
-    return set(map(_key, values)) - {""}
+    return set(map(name_key, values)) - {""}
 
 
 def with_roster(entries: list[Entry], rows: list[dict[str, str]]) -> list[Entry]:
     """Each entry with its row's ids, and a new entry for each row that has none."""
     rows_by_key: dict[str, list[int]] = defaultdict(list)
     for number, row in enumerate(rows):
-        for key in _keys(row):
+        for key in keys_of(row):
             rows_by_key[key].append(number)
     matched: dict[int, Entry] = {}
     unlisted = []
     for entry in entries:
         # A platform's id is surest, then the whole name, then the end of a name such as `course-lab-username`.
         endings = [entry.student[dash.end() :] for dash in re.finditer("-", entry.student)]
-        candidates = (rows_by_key.get(_key(text)) for text in (*entry.ids.values(), entry.student, *endings))
+        candidates = (
+            rows_by_key.get(name_key(text)) for text in (*entry.ids.values(), entry.student, *endings)
+        )
         numbers = next(filter(None, candidates), [])
         if len(numbers) > 1:
             names = " and ".join(one_line(_name(rows[number])) for number in numbers[:3])

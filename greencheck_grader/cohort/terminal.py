@@ -10,8 +10,7 @@ from greencheck_grader.appeals.gradebook import Gradebook
 from greencheck_grader.appeals.ruling import Ruling
 from greencheck_grader.cohort import summary
 from greencheck_grader.cohort.ledger import Row
-from greencheck_grader.reports.terminal import inert
-from greencheck_grader.text import count_of, one_line
+from greencheck_grader.text import count_of, inert, one_line
 
 SHOWN = 10
 UNAPPLIED = "Decisions that are not applied"

@@ -12,9 +12,9 @@ def demote(user: int, network: bool) -> None:
     if ctypes.CDLL(None).prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) != 0:
         raise OSError("no_new_privs was refused")
     if not network:
-        from greencheck_grader.runs.sandbox.landlock import _refuse_network_sockets
+        from greencheck_grader.runs.sandbox.landlock import refuse_network_sockets
 
-        _refuse_network_sockets()
+        refuse_network_sockets()
     os.fchown(1, user, user)  # or the command could not open /dev/stdout
     os.setgroups([])
     os.setgid(user)

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from greencheck_grader.appeals.gradebook import Gradebook, Standing
 from greencheck_grader.appeals.ruling import Ruling
-from greencheck_grader.cohort.roster import _key, _keys
+from greencheck_grader.cohort.roster import keys_of, name_key
 from greencheck_grader.errors import GraderError
 from greencheck_grader.grade import rounded
 from greencheck_grader.sheets import read_sheet
@@ -113,7 +113,7 @@ def pair_up(
     """
     by_name, by_id = defaultdict[str, set[int]](set), defaultdict[str, set[int]](set)
     for number, (name, ids) in enumerate(people):
-        for key in _keys({"name": name}):
+        for key in keys_of({"name": name}):
             by_name[key].add(number)
         for text in filter(None, ids):  # a name may be spelt loosely, but an id may not
             for key in (text, text.partition("@")[0]):
@@ -127,7 +127,7 @@ def pair_up(
         halves = " ".join(ids.get(half, "") for half in ("first_name", "last_name", "surname"))
         names = [student, halves, *(ids.get(column, "") for column in _NAME_COLUMNS)]
         own_ids = [student, *(text for column, text in ids.items() if column not in _NOT_IDS)]
-        named, known = look_up(by_name, map(_key, names)), look_up(by_id, map(str.casefold, own_ids))
+        named, known = look_up(by_name, map(name_key, names)), look_up(by_id, map(str.casefold, own_ids))
         numbers = sorted(named & known or named | known)
         if len(numbers) > 1:
             rows = " and ".join(one_line(people[number][0]) for number in numbers[:3])

@@ -7,7 +7,7 @@ from pathlib import Path
 import msgspec
 
 from greencheck_grader.errors import GraderError
-from greencheck_grader.rubric.material import Material, _overlays
+from greencheck_grader.rubric.material import Material, overlay_names
 from greencheck_grader.rubric.model import Rubric
 from greencheck_grader.rubric.reading import RubricFile
 from greencheck_grader.trees.tree import File, Tree, encode
@@ -28,7 +28,7 @@ class _Packed(msgspec.Struct):
 
 def public(material: Material) -> Material:
     """Only what every run of a student's tests sees: no solution, holdout or buggy implementation."""
-    shared = {name: tree for name, tree in material.folders.items() if name in _overlays(material.rubric)}
+    shared = {name: tree for name, tree in material.folders.items() if name in overlay_names(material.rubric)}
     for name in material.folders.keys() - shared.keys():
         _require_apart(name, material, [*material.starters.values(), *shared.values()])
     return replace(material, folders=shared, solution_commit=None)

@@ -1,6 +1,5 @@
 """A grade as a beginner reads it: a line for each gate, then what failed and what to do next."""
 
-import re
 import shutil
 import textwrap
 from collections.abc import Iterator, Sequence
@@ -10,19 +9,12 @@ from click import style
 from greencheck_grader.grade import Evidence, GateResult, Grade
 from greencheck_grader.grading.grader import Report
 from greencheck_grader.reports.wording import diff_of, mark_of, place_of, points_of
-from greencheck_grader.text import one_line, printable
+from greencheck_grader.text import inert, one_line, printable
 
 SHOWN_EVIDENCE = 3
 SHOWN_LOG_LINES = 15
 _MARK_COLOURS = {"pass": "green", "FAIL": "red"}
 _DIFF_COLOURS = {"+": "green", "-": "red"}
-# GitHub Actions obeys `::` at the start of a line, and `##[` anywhere in one.
-_CI_COMMAND = re.compile(r"(?m)^(?:[^\S\n]|\x1b\[[\d;]*m)*:(?=:)|##(?=\[)")
-
-
-def inert(text: str) -> str:
-    """The text, with a space in whatever a CI service would take for a command."""
-    return _CI_COMMAND.sub(r"\g<0> ", text)
 
 
 def render(report: Report, student: str, with_private: bool) -> str:

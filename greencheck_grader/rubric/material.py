@@ -30,7 +30,7 @@ class Material:
 
     @property
     def overlay(self) -> Tree:
-        trees = (self.folders.get(name, Tree()) for name in _overlays(self.rubric))
+        trees = (self.folders.get(name, Tree()) for name in overlay_names(self.rubric))
         return Tree({path: file for tree in trees for path, file in tree.items()})
 
     @property
@@ -43,7 +43,7 @@ class Material:
         return [self.file.folder, self.file.path, *self.paths]
 
 
-def _overlays(rubric: Rubric) -> list[str]:
+def overlay_names(rubric: Rubric) -> list[str]:
     support = [rubric.support] if isinstance(rubric.support, str) else rubric.support
     return [*support, *filter(None, [rubric.starter.full_tests])]
 
@@ -51,7 +51,7 @@ def _overlays(rubric: Rubric) -> list[str]:
 def gather(file: RubricFile, scratch: Path, submission: Submission | None = None) -> Material:
     rubric, own_check = file.rubric, is_self_check(file, submission)
     starters = find_starters(file, submission, scratch)
-    named = [*_overlays(rubric), *(folder for rule in rubric.rules() for folder in rule.gate.folders())]
+    named = [*overlay_names(rubric), *(folder for rule in rubric.rules() for folder in rule.gate.folders())]
     named += [rubric.solution] if isinstance(rubric.solution, str) else []
     paths = {name: path for name in named if (path := material_path(file, name, submission))}
     folders = {

@@ -8,20 +8,30 @@ from greencheck_grader.runs.bench import Bench
 from greencheck_grader.runs.setup import Setup
 from greencheck_grader.trees.tree import Tree
 
-_PACKAGES = (
-    "bufio bytes encoding/json errors math/big math/rand net/http/httptest reflect regexp sort strings sync"
-)
-_IMPORTS = "".join(f'import _ "{package}"\n' for package in _PACKAGES.split())
-_TEST = f'package warm\nimport "testing"\n{_IMPORTS}func TestWarm(t *testing.T) {{}}\n'
-_MODULE = Tree().changed({"go.mod": b"module warm\ngo 1.18\n", "warm_test.go": _TEST.encode()})
+_PACKAGES = ["bufio", "bytes", "errors", "math/rand", "reflect", "regexp", "sort", "strings", "sync"]
+_SLOW_PACKAGES = [
+    "encoding/json",
+    "math/big",
+    "net/http",
+    "net/http/httptest",
+]  # only for a lab that uses them
 _CACHE = "home/.cache/go-build"
 
 
-def seed_go_cache(bench: Bench, folder: Path) -> list[str]:
-    """Link a cache that no student's code has touched into a run's own. Returns what the run must be able to read."""
+def _module_like(tree: Tree) -> Tree:
+    code = "".join(tree.text(path) for path in tree if path.endswith(".go"))
+    packages = [*_PACKAGES, *(package for package in _SLOW_PACKAGES if f'"{package}"' in code)]
+    imports = "".join(f'import _ "{package}"\n' for package in packages)
+    test = f'package warm\nimport "testing"\n{imports}func TestWarm(t *testing.T) {{}}\n'
+    return Tree().changed({"go.mod": b"module warm\ngo 1.18\n", "warm_test.go": test.encode()})
+
+
+def seed_go_cache(bench: Bench, tree: Tree, folder: Path) -> list[str]:
+    """Link in a cache that no student's code has touched. Returns what the run must be able to read."""
     own = folder / _CACHE
     try:
-        warm = Setup("GOCACHE=$HOME/.cache/go-build go test", _MODULE, "", {}, bench).installed(Tree()).folder
+        setup = Setup("GOCACHE=$HOME/.cache/go-build go test", _module_like(tree), "", {}, bench)
+        warm = setup.installed(Tree()).folder
     except GraderError:  # the lab's own command will say what is wrong with Go
         return []
     if own.is_symlink():

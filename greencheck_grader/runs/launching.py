@@ -63,7 +63,9 @@ class Launcher:
             env = bench.toolchain.environment(folder, virtualenv, observed) | command.env
             env |= {"GREENCHECK_ROOT": str(worktree), "GREENCHECK_MODULES": " ".join(command.modules)}
             readable = [*command.readable, *([str(shared.folder)] if shared else [])]
-            readable += seed_go_cache(bench, folder) if any(path.endswith("go.mod") for path in tree) else []
+            readable += (
+                seed_go_cache(bench, tree, folder) if any(path.endswith("go.mod") for path in tree) else []
+            )
             policy = bench.policy(folder, command.network, readable)
             where = (policy, cwd, env, command.timeout, command.memory)
             if shortcut and shortcut.forks_pytest:

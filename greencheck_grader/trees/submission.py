@@ -54,7 +54,7 @@ class Submission:
         root = self._root({path.split("/")[0] for path in starter})
         unwanted = {path.relative_to(root).as_posix() for path in leave_out if path.is_relative_to(root)}
         if "." in unwanted:  # the output folder is the submission itself
-            unwanted |= {"grade.json", "logs"}
+            unwanted |= {"grade.json", "feedback.md", "feedback.html", "mutation-report.json", "logs"}
         if self._ref is None and git_folder(root) != root:
             ignored = self.history.ignored(root) if self.history else set()
             return read_folder(root, WHAT, ignored | unwanted, keep=starter)

@@ -6,6 +6,7 @@ import click
 import pytest
 from feedback_support import cli, run
 
+from greencheck_grader.cli import COMMANDS
 from greencheck_grader.cli import cli as root
 from greencheck_grader.version import __version__
 
@@ -22,7 +23,7 @@ def test_version():
     assert cli("--version").stdout == f"greencheck-grade {__version__}\n"
 
 
-@pytest.mark.parametrize("name", ["grade", "cohort", "appeal", "appeals", "export", "bundle", "completion"])
+@pytest.mark.parametrize("name", COMMANDS)
 def test_help_has_an_example(name):
     command = root.get_command(click.Context(root), name)
     for each in (command, *getattr(command, "commands", {}).values()):

@@ -42,7 +42,7 @@ def confine(policy: Policy, namespaces: bool) -> None:
         rules.restrict()
     drop_capabilities()
     if not policy.network and not namespaces:
-        _refuse_network_sockets()
+        refuse_network_sockets()
 
 
 def drop_capabilities() -> None:
@@ -112,7 +112,7 @@ def _enter_namespaces(policy: Policy) -> None:
             )  # set its flags to "up, running"
 
 
-def _refuse_network_sockets() -> None:
+def refuse_network_sockets() -> None:
     """A seccomp filter, since Landlock's own network rules need newer kernels than its file rules."""
     architecture, socket_call = _SOCKET_CALL[os.uname().machine]
     load, if_equal, if_at_least, answer = 0x20, 0x15, 0x35, 0x06
