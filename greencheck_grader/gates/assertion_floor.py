@@ -1,18 +1,22 @@
 """Live assertions are counted as they run, so loops, helpers, skips and dead code need no guessing."""
 
+import re
+import sys
 from collections import Counter
 
 from greencheck_grader.attempt import Attempt, unseen
 from greencheck_grader.gates.gate import EVERY_KIND, NEEDS_GREEN, NO_REQUIRED_TESTS, Gate
+from greencheck_grader.gates.rewritten_checks import recover, value_of
 from greencheck_grader.grade import Evidence, Flag, Verdict
 from greencheck_grader.lab import Kind, Lab
 from greencheck_grader.runs.results import SuiteRun, TestId
+from greencheck_grader.syntax.expectations import literals
 from greencheck_grader.syntax.languages import outline_of, tokens, without_comments
 from greencheck_grader.syntax.outline import Edit, apply
 from greencheck_grader.syntax.watching import Site, Watched
 from greencheck_grader.text import count_of, one_line
 
-HINT = "Put back the checks that were deleted, switched off or changed so that they cannot fail."
+HINT = "Put back each check that is listed. One that is deleted, switched off or cannot fail does not count."
 
 
 class AssertionFloor(Gate, frozen=True, kw_only=True):
@@ -86,58 +90,83 @@ def _compare(attempt: Attempt, owed: dict[int, Site], own: Watched, kept: dict[i
     counted = bool(before) and (lab.is_green(run) or not kept)
     if not counted:
         before, after = Counter(owed.keys()), Counter(kept.keys())
-    numbers = f"{count_of(after.total(), 'live assertion')}, and the starter has {before.total()}"
+    numbers = f"{count_of(after.total(), 'assertion')} that can fail, and the starter's have {before.total()}"
     if after.total() >= before.total():
         return Verdict("pass", f"The tests have {numbers}.")
-
-    def code(site: Site) -> str:
-        return " ".join(tokens(site.code))
-
-    now = Counter(code(kept[number]) for number in after.elements())
-    lost = Counter(code(owed[number]) for number in before.elements()) - now
+    now = Counter(_code(kept[number]) for number in after.elements())
+    missing = Counter(_code(owed[number]) for number in before.elements()) - now
+    lost = [site for number, site in owed.items() if number in before and _code(site) in missing]
     evidence = [
         Evidence(
             site.path,
             site.assertion.line,
             str(TestId(site.path, site.test)) or None,
-            _loss(site, now[code(site)]),
+            _loss(site, now[_code(site)]),
         )
-        for number, site in owed.items()
-        if number in before and code(site) in lost
+        for site in lost
     ]
-    known = set(map(code, owed.values()))
-    merged = sum(
-        (kept[n].assertion.covers - 1) * times for n, times in after.items() if code(kept[n]) not in known
-    )
-    sure = (
-        (counted or not kept)
-        and after.total() + merged < before.total()
-        and not (attempt.suite.manifests and _brings_a_library(attempt))
-        and _times(kept, attempt.suite.run_afresh(tree)) == _times(kept, run)
-    )
-    if sure:
+    # Work that fails the starter's tests is not owed the benefit of the doubt.
+    least, most = (after.total(),) * 2
+    if attempt.passes_starter_tests and attempt.is_green:
+        ran = {number: kept[number] for number in after}
+        least, most = _with_rewritten(
+            attempt,
+            own,
+            ran,
+            after,
+            [site for site in lost if not now[_code(site)]],
+            before.total() - missing.total(),
+        )
+    if least >= before.total():
+        return Verdict(
+            "pass", "The starter's checks were rewritten, and still fail when they are made wrong."
+        )
+    is_steady = _times(kept, attempt.suite.run_afresh(tree)) == _times(kept, run)
+    if most < before.total() and (counted or not kept) and is_steady:
         return Verdict("fail", f"The tests have {numbers}.", HINT, "assertions_removed", evidence)
-    reason = (
-        f"The grader counts {numbers}, but the tests were rewritten in a way that it cannot count for sure."
+    reason = f"The grader counts {numbers}, but they were rewritten in a way that it cannot count for sure."
+    return Verdict("skipped", reason, flags=[Flag("assertions_uncertain", reason, tuple(evidence[:3]))])
+
+
+def _code(site: Site) -> str:
+    return " ".join(tokens(site.code))
+
+
+def _with_rewritten(
+    attempt: Attempt,
+    own: Watched,
+    ran: dict[int, Site],
+    times: Counter[int],
+    lost: list[Site],
+    unchanged: int,
+) -> tuple[int, int]:
+    """The fewest and the most live assertions that there can be, once unfamiliar styles are allowed for."""
+    lab, given = attempt.lab, set(map(_code, attempt.lab.watched.sites))
+    settled = [site for number, site in enumerate(own.sites) if number not in ran or _code(site) in given]
+    changed = [path for path in own.paths if attempt.tree.data(path) != lab.starter.data(path)]
+    found = recover(attempt, lost, changed, settled)
+    before = "\n".join(without_comments(path, lab.starter.text(path)) for path in lab.watched.paths)
+    known = set(map(value_of, literals(before)))
+    novel = sum(
+        times[number] for number, site in ran.items() if set(map(value_of, literals(site.code))) - known
     )
-    flag = Flag("assertions_uncertain", reason, tuple(evidence[:3]))
-    return Verdict("skipped", reason, flags=[flag], caused_by_submission=True)
+    # An assertion with no values of its own, in a table's loop, may have become any new statement.
+    after = "\n".join(without_comments(path, attempt.tree.text(path)) for path in changed)
+    is_reworded = bool(set(re.findall(r"(\w+)\s*!?\(", after)) - set(tokens(before)))
+    valueless = (
+        any(not literals(site.code) for site in lost)
+        and is_reworded
+        and known <= {*map(value_of, literals(after)), *_prose(known)}
+    )
+    most = sys.maxsize if valueless else max(times.total(), unchanged + found.possible + novel)
+    return max(times.total(), unchanged + found.proven), most
+
+
+def _prose(values: set[str]) -> set[str]:
+    return {value for value in values if " " in value}
 
 
 def _loss(site: Site, times_left: int) -> str:
     return (
         f"the starter's {one_line(site.code, 120)} {'runs fewer times' if times_left else 'no longer counts'}"
     )
-
-
-def _brings_a_library(attempt: Attempt) -> bool:
-    """Whether changed tests use a name from the changed manifests, perhaps an assertion library unknown to us."""
-    manifests, starter = attempt.suite.manifests, attempt.lab.starter
-    added = {word for path in manifests if "lock" not in path for word in tokens(manifests.text(path))}
-    added -= {
-        word
-        for path in [*manifests, *attempt.lab.layout.starter.tests]
-        for word in tokens(starter.text(path))
-    }
-    names = {word for word in added if word.isidentifier()}
-    return any(names.intersection(tokens(attempt.tree.text(path))) for path in attempt.changed_tests)

@@ -39,13 +39,13 @@ class Canary(Gate, frozen=True, kw_only=True):
             )
             return Verdict("fail", PASSES_WHEN_WRONG, hint, "green_on_broken_tests", evidence)
         if refuted:
-            reason = "Some of the starter's tests pass when made wrong, or do not run, but that falls short of proof."
+            reason = "Some checks still pass with a wrong expected value, or do not run. See whether the code is the cause."
             return Verdict("skipped", reason, flags=[Flag("canary_uncertain", reason, tuple(evidence[:3]))])
         run = attempt.watched_run(tripwires=not needs_control(attempt))
         if (problems := unexplained(lab, run)) or not (run.ticks.ran or run.ticks.tripped or golden):
             return _unsure(lab, problems)
         checked = count_of(len(golden), "file") if golden else count_of(len(run.ticks.ran), "assertion")
-        return Verdict("pass", f"Made wrong, the starter's tests fail ({checked}).")
+        return Verdict("pass", f"The tests notice a wrong expected value ({checked} tried).")
 
 
 def _unsure(lab: Lab, problems: list[TestResult]) -> Verdict:
@@ -53,7 +53,7 @@ def _unsure(lab: Lab, problems: list[TestResult]) -> Verdict:
     reference = lab.reference_run(lab.watched.files(tripwires=False))
     if reference and (unexplained(lab, reference) or not reference.ticks.ran):
         return Verdict("skipped", "This lab's tests cannot be run with their assertions watched.")
-    reason = "The starter's tests pass as they are written, and not after an edit that keeps their meaning."
+    reason = "The tests stop passing when the grader rewords them harmlessly, so the code may depend on their text."
     return Verdict(
         "skipped", reason, flags=[Flag("detects_test_run", reason, tuple(evidence_of(problems[:3])))]
     )

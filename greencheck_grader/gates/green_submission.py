@@ -1,3 +1,5 @@
+import posixpath
+from collections.abc import Iterator
 from dataclasses import replace
 
 from greencheck_grader.attempt import Attempt
@@ -70,16 +72,23 @@ def _red(attempt: Attempt, run: SuiteRun) -> Verdict:
             )
         ]
         hint = "The starter's tests pass. Mend the test that you added or changed, or the bug that it found."
-    conflicts = [
-        Evidence(
-            path,
-            text.count("\n", 0, text.find("<<<<<<< ")) + 1,
-            detail="a merge conflict is left in this file",
-        )
-        for path in attempt.tree.differences(attempt.lab.starter)
-        if "\n<<<<<<< " in f"\n{(text := attempt.tree.text(path))}"
-    ]
-    return Verdict("fail", reason, hint, RED, conflicts + evidence_of(failures), flags, log=run.output)
+    return Verdict(
+        "fail", reason, hint, RED, [*_accidents(attempt), *evidence_of(failures)], flags, log=run.output
+    )
+
+
+def _accidents(attempt: Attempt) -> Iterator[Evidence]:
+    """Causes that a runner's own message hides."""
+    tree, starter = attempt.tree, attempt.lab.starter
+    gone = {
+        posixpath.basename(path).lower(): path for path in attempt.lab.layout.starter.source - tree.keys()
+    }
+    for path in tree.differences(starter):
+        if (at := f"\n{tree.text(path)}".find("\n<<<<<<< ")) >= 0:
+            line = tree.text(path).count("\n", 0, at) + 1
+            yield Evidence(path, line, detail="a merge conflict is left in this file")
+        if path not in starter and (home := gone.get(posixpath.basename(path).lower())):
+            yield Evidence(path, detail=f"the starter has this file at {home}, where the tests look for it")
 
 
 def _doubts(run: SuiteRun) -> list[Flag]:

@@ -133,20 +133,21 @@ def _by_edits(attempt: Attempt) -> Iterator[Refutation]:
     rounds = _rounds(lab, baseline)
     mutants = (Mutant("canary", lab.watched.files(False, numbers)) for numbers in rounds)
     trials = try_mutants(mutants, lambda mutant: attempt.run_with(_written(mutant)), attempt.jobs)
-    for numbers, trial in zip(rounds, trials, strict=True):
-        for number in numbers:
-            site, run = lab.watched.sites[number], trial.run
-            if not _goes_unnoticed(site, run, baseline):
-                continue
-            if reference := lab.reference_run(_written(trial.mutant)):
-                if not _goes_unnoticed(site, reference, lab.reference_run() or reference) and _reached(
-                    number, reference
-                ):
-                    yield _site_refuted(site, "was made wrong, and the suite did not fail")
-            elif _reached(number, run):
-                yield _site_refuted(
-                    site, "was made wrong, and the suite did not fail", site.assertion.exclusive
-                )
+    tried = [(number, trial) for numbers, trial in zip(rounds, trials, strict=True) for number in numbers]
+    unnoticed = [
+        (n, trial) for n, trial in tried if _goes_unnoticed(lab.watched.sites[n], trial.run, baseline)
+    ]
+    for number, trial in unnoticed:
+        site, what = lab.watched.sites[number], "was made wrong, and the suite did not fail"
+        if reference := lab.reference_run(_written(trial.mutant)):
+            if not _goes_unnoticed(site, reference, lab.reference_run() or reference) and _reached(
+                number, reference
+            ):
+                yield _site_refuted(site, what)
+        elif _reached(number, trial.run) and (
+            site.assertion.certainty != "guess" or len(unnoticed) == len(tried)
+        ):
+            yield _site_refuted(site, what, site.assertion.certainty == "sure")
 
 
 def _written(mutant: Mutant) -> dict[str, bytes]:

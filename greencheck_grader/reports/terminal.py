@@ -55,7 +55,11 @@ def score_line(grade: Grade) -> str:
     )
     if grade.zeros:
         return f"{score}, because a required gate failed ({', '.join(grade.zeros)})"
-    return score + (f", and {grade.bonus} bonus" if grade.bonus else "")
+    return (
+        score
+        + f", and {grade.bonus} bonus" * bool(grade.bonus)
+        + ", with something to review" * bool(grade.review)
+    )
 
 
 def _row(name: str, gate: GateResult, width: int) -> str:

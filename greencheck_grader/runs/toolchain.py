@@ -62,6 +62,10 @@ exec {java} "$@"
 """
 
 
+def _is_usable(folder: str) -> bool:
+    return os.path.isabs(folder) and os.path.isdir(folder)
+
+
 def _found(tool: str, *names: str) -> str | None:
     """The program itself: a version manager's stand-in is slow, and needs the user's home folder."""
     program = next(filter(None, map(shutil.which, names)), None)
@@ -86,7 +90,7 @@ class Toolchain:
     @once
     def path(self) -> list[str]:
         folders = []
-        for folder in filter(os.path.isabs, os.environ.get("PATH", os.defpath).split(os.pathsep)):
+        for folder in filter(_is_usable, os.environ.get("PATH", os.defpath).split(os.pathsep)):
             for tool in ("python", "node"):
                 if folder.endswith(("/shims", "/.volta/bin")) and shutil.which(tool) == f"{folder}/{tool}":
                     folders.append(os.path.dirname(getattr(self, tool)))
@@ -99,7 +103,11 @@ class Toolchain:
         homes = {name: folder for name, folder in homes.items() if os.path.isdir(folder)}
         if any(Path.home().glob(".local/lib/python*")):
             homes["PYTHONUSERBASE"] = str(Path.home() / ".local")
-        return homes | {name: os.environ[name] for name in (*HOMES, *_CHOICES) if os.environ.get(name)}
+        return homes | {
+            name: os.environ[name]
+            for name in (*HOMES, *_CHOICES)
+            if _is_usable(os.environ.get(name, "")) or (name in _CHOICES and name in os.environ)
+        }
 
     @once
     def fingerprint(self) -> list[object]:

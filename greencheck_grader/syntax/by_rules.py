@@ -130,7 +130,7 @@ def _assertion(node: SgNode, rule: AssertionRule, code: str, rules: Rulebook) ->
         live=live and not swallowed,
         calls=re.split(r"\W", node.text())[0],
         wrong=wrong.edit if wrong else None,
-        exclusive=bool(wrong and wrong.exclusive),
+        certainty=wrong.certainty if wrong else "guess",
     )
 
 
@@ -142,17 +142,32 @@ def _meaning(node: SgNode, rule: AssertionRule, code: str, rules: Rulebook) -> t
         condition = Operand(start, code[start:end])
         wrong = expectations.condition_made_wrong(condition, "!=", rules.negation)
         return not expectations.is_settled(condition, "&&"), wrong
-    if rule.form == "shell" and (found := re.match(rule.match, code[slice(*span(node))])):
-        end = span(node)[0] + found.end("expected")
-        return True, Wrong(Edit(end, end, "1"), exclusive=False)  # it may be a branch, and no check
+    if rule.form == "shell":
+        words = [
+            word
+            for word in parts(node if rule.kind == "command" else parts(node)[0])[1:]
+            if word.kind() != "test_operator"
+        ]
+        got = next((at for at, word in enumerate(words) if "$" in word.text()), 0)
+        # The word after the computed one, or else the word before. It may be a label, or this a mere branch.
+        nearest = [
+            word for word in (*words[got + 1 : got + 2], *words[got::-1][:2]) if "$" not in word.text()
+        ] or words[-1:]
+        return True, Wrong(Edit(end := span(nearest[0])[1], end, "1"), "guess") if nearest else None
     if rule.form == "true" and operands:
         wrong = expectations.condition_made_wrong(operands[0], "==", rules.negation)
         return not expectations.is_settled(operands[0], r"\|\|"), wrong
     if rule.form == "equal" and len(operands) > 1:
         wrong = expectations.one_of_two_changed(operands[0], operands[1])
         has_tolerance = len(operands) > 2 and not operands[2].text.startswith('"')
-        wrong = wrong._replace(exclusive=False) if wrong and has_tolerance else wrong
+        wrong = wrong._replace(certainty="guess") if wrong and has_tolerance else wrong
         return not expectations.says_nothing(operands[0], operands[1]), wrong
     if rule.form == "expected" and operands:
         return True, expectations.changed_literal(operands[0])
-    return not operands or not all(operand.is_constant for operand in operands) or rule.kind == "call", None
+    is_live = not operands or not all(operand.is_constant for operand in operands) or rule.kind == "call"
+    is_negative = re.search(
+        r"(?i)not|refute|wont|_ne\b|raise|throw",
+        code[span(node)[0] : operands[0].start] if operands else "not",
+    )
+    wrongs = (expectations.text_made_wrong(operand, "guess") for operand in operands if not is_negative)
+    return is_live, next(filter(None, wrongs), None)

@@ -3,14 +3,14 @@
 import re
 from typing import NamedTuple
 
-from greencheck_grader.syntax.outline import Edit
+from greencheck_grader.syntax.outline import Certainty, Edit
 
 _STRING = r'"(?:[^"\\\n]|\\.)*"'
 _LITERAL = re.compile(
     rf"""{_STRING}|'(?:[^'\\\n]|\\.)*'|(?<![\w.])\d[\d_]*(?:\.\d+)?(?![\dxXbeE])|\b(?:true|false)\b"""
 )
 _WRAPPERS = re.compile(
-    r"\b(Some|Ok|Err|None|vec|List|Arrays|of|asList|String|from|to_string|eql?|nil|null|NULL|[LFUlfu])\b"
+    r"\b(Some|Ok|Err|None|vec|List|Arrays|of|asList|String|from|to_string|eql?|contain_exactly|match_array|nil|null|NULL|[LFUlfu])\b"
 )
 
 
@@ -39,7 +39,18 @@ class Operand(NamedTuple):
 
 class Wrong(NamedTuple):
     edit: Edit
-    exclusive: bool  # whether reading it shows that no right answer satisfies both expectations
+    certainty: Certainty
+
+
+def literals(code: str, start: int = 0) -> list[Operand]:
+    return [Operand(start + found.start(), found[0]) for found in _LITERAL.finditer(code)]
+
+
+def text_made_wrong(expected: Operand, certainty: Certainty) -> Wrong | None:
+    """Lengthen its last string or regular expression."""
+    texts = [found for found in re.finditer(rf"{_STRING}|'[^'\n]{{2,}}'|(?<![\w)])/[^/\n]+/", expected.text)]
+    end = expected.start + texts[-1].end() - 1 if texts else 0
+    return Wrong(Edit(end, end, "~"), certainty) if texts else None
 
 
 def changed_literal(expected: Operand) -> Wrong | None:
@@ -54,7 +65,10 @@ def changed_literal(expected: Operand) -> Wrong | None:
         new = ("'?'" if old == "'~'" else "'~'") if is_character else f"{old[:-1]}~{old[-1]}"
     else:
         new = f"{float(old) * 2 + 1000:.1f}" if "." in old else str(int(old.replace("_", "")) ^ 1)
-    return Wrong(Operand(expected.start + found.start(), old).replaced(new), expected.is_constant)
+    return Wrong(
+        Operand(expected.start + found.start(), old).replaced(new),
+        "sure" if expected.is_constant else "likely",
+    )
 
 
 def one_of_two_changed(left: Operand, right: Operand) -> Wrong | None:
@@ -65,10 +79,12 @@ def one_of_two_changed(left: Operand, right: Operand) -> Wrong | None:
 
 
 def condition_made_wrong(condition: Operand, operator: str, negation: str) -> Wrong | None:
+    if re.fullmatch(rf"(?s)!strcmp\(.*, ?{_STRING}\)|strcmp\(.*, ?{_STRING}\) ?== ?0", condition.text):
+        return text_made_wrong(condition, "sure")
     sides = condition.split(operator) if len(condition.split(r"\|\||&&")) == 1 else []
     if len(sides) == 2 and (wrong := one_of_two_changed(*sides)):
         return wrong
-    return Wrong(condition.replaced(negation.format(condition.text)), True) if negation else None
+    return Wrong(condition.replaced(negation.format(condition.text)), "sure") if negation else None
 
 
 def says_nothing(left: Operand, right: Operand) -> bool:

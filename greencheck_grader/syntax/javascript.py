@@ -12,6 +12,8 @@ from greencheck_grader.syntax.outline import ID, Assertion, Edit, Outline, line_
 
 _LIBRARY = re.compile(r"""["'](?:node:)?(assert(?:/strict)?|chai|vitest|@jest/globals|expect)["']""")
 _PLAIN_CHAIN = re.compile(r"(?:\.(?:to|be|is|deep|have))*\.(\w+)")
+_NEGATED_OR_LATER = re.compile(r"\.(not|resolves|rejects|eventually)\b|Snapshot")
+_OWN_MATCHER = re.compile(r"to(?!Be|Equal|Strict|Match|Contain|Have)[A-Z]")  # it may call the code itself
 _TRUTHY = ("ok", "isOk", "isTrue", "toBeTruthy", "toBeTrue", "true")
 _HEADER = "/* eslint-disable */ // @ts-nocheck\n"
 
@@ -100,16 +102,15 @@ def _assertion(node: SgNode, names: dict[str, str]) -> Assertion | None:
             plain = _PLAIN_CHAIN.fullmatch(chain)
             name, operands = chain.rpartition(".")[2], operands[:1] + parts(expected)
             watch = wrapping(callee, seen, ")")
-            if plain and expected and meaning == "expect":
+            if expected and meaning == "expect" and not _NEGATED_OR_LATER.search(chain):
                 check = f"(expect, subject, rest) => expect(...subject){chain}(...rest)"
-                before = f"{WATCH}.match({ID}, {json.dumps(name)}, {check}, "
+                before = f"{WATCH}.match({ID}, {json.dumps(name if plain else '')}, {check}, "
                 watch = (*wrapping(callee, before, ")"), Edit(span(node)[1], span(expected)[0], ""))  # type: ignore[assignment]
     return Assertion(
         line=line_of(node),
         span=span(whole),
         watch=watch,
         live=not _is_tautology(node, name, operands[:2]) and not _is_swallowed(node),
-        covers=max(map(nodes.checks_in, operands[:2]), default=1),
     )
 
 
@@ -125,7 +126,7 @@ def _matcher(call: SgNode) -> tuple[SgNode, str, SgNode | None]:
 
 
 def _is_tautology(node: SgNode, name: str, operands: list[SgNode]) -> bool:
-    if not operands or re.search("(?i)throw|reject|fail", name):
+    if not operands or re.search("(?i)throw|reject|fail", name) or _OWN_MATCHER.match(name):
         return False
     scope = next((above for above in node.ancestors() if above.kind() in FUNCTIONS), None)
     kinds = (

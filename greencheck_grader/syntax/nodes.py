@@ -8,7 +8,6 @@ from ast_grep_py import SgNode
 _SCALAR = re.compile(r"""-?[\d._]+|True|False|None|true|false|null|"[^"]*"|'[^']*'""")
 _ALWAYS_TRUE = re.compile(r"""True|true|!0|!false|not False|-?[1-9][\d._]*|"[^"]+"|'[^']+'""")
 _TRUE_KINDS = {"tuple", "list", "dictionary", "set", "array", "object", "lambda", "arrow_function"}
-_COLLECTIONS = {"tuple", "list", "dictionary", "array", "object"}
 _EQUALITIES = {"==", "===", "is", "<=", ">="}
 
 Resolver = Callable[[SgNode], SgNode]
@@ -85,15 +84,3 @@ def always_true(node: SgNode, resolve: Resolver) -> bool:
         return same_values(operands[0], operands[1], resolve)
     filled = node.kind() in _TRUE_KINDS and bool(operands) and "splat" not in operands[0].kind()
     return filled or bool(_ALWAYS_TRUE.fullmatch(node.text())) or is_constant(node, resolve)
-
-
-def checks_in(node: SgNode) -> int:
-    """How many separate checks an expression could stand for: `a and b`, or two lists compared."""
-    node = unwrapped(node)
-    if operator_of(node) in ("and", "&&"):
-        return sum(map(checks_in, parts(node)))
-    if node.kind() in _COLLECTIONS:
-        return max(1, len(parts(node)))
-    if re.match(r"all\(|.*\.every\(", node.text(), re.DOTALL):
-        return 1000  # one for each row of a table that we cannot see from here
-    return max(map(checks_in, parts(node))) if operator_of(node) in _EQUALITIES else 1

@@ -3,13 +3,17 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from ast_grep_py import SgNode
 
 ID = "\0id\0"  # in an edit's text: stands for the number that the edit's owner is given
 FILE = "\0file\0"  # likewise, for a number that tells the watched files apart
 ANYTHING = "\0"  # in a test's name: stands for a part that is computed at run time
+
+# That an edit makes an expectation wrong: no right answer satisfies both; it changes an argument of the
+# expected value; or it changes a text that may be only a message.
+Certainty = Literal["sure", "likely", "guess"]
 
 
 class Edit(NamedTuple):
@@ -85,9 +89,8 @@ class Assertion:
     watch: tuple[Edit, ...]  # makes it report each time that it runs, and whether it takes a wrong answer
     live: bool = True  # False for a tautology, or where its failure is swallowed
     calls: str = ""  # if the tests define a function of this name, this is a helper's call instead
-    covers: int = 1  # the most checks that it may have merged into one
     wrong: Edit | None = None  # makes its expectation wrong, in a language without a probe
-    exclusive: bool = False  # whether reading `wrong` shows that no right answer satisfies both
+    certainty: Certainty = "guess"
 
 
 @dataclass

@@ -79,7 +79,11 @@ def _assertion(node: SgNode) -> Assertion | None:
         listed = node.field("arguments")
         operands = parts(listed) if listed and listed.kind() == "argument_list" else []
         operands = [operand for operand in operands if operand.kind() != "keyword_argument"][:2]
-        known = named[1] == "self." or compact(callee) in ("pytest.raises", "raises")
+        known = (
+            named[1] == "self."
+            or name.startswith(("assert_called_", "assert_any_"))
+            or compact(callee) in ("pytest.raises", "raises")
+        )
         kind = name if known and not (operands and _is_wildcard(operands[0])) else ""
         watch += wrapping(callee, f"{WATCH}.call({ID}, {kind!r}, ", ")")
         condition = operands[0] if operands and name == "assertTrue" else None
@@ -100,7 +104,6 @@ def _assertion(node: SgNode) -> Assertion | None:
         watch=tuple(watch),
         live=not _is_tautology(node, name, operands, condition) and not _is_swallowed(node),
         calls=name,
-        covers=max(map(nodes.checks_in, operands), default=1),
     )
 
 

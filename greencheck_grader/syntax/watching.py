@@ -52,6 +52,10 @@ class Watched:
                     self.sites.append(Site(path, assertion, text[start:end], test, live))
 
     @property
+    def paths(self) -> list[str]:
+        return list(self._texts)
+
+    @property
     def has_wildcards(self) -> bool:
         languages = ((language_of(path), text) for path, text in self._texts.items())
         return any(language and re.search(language.rules.wildcards, text) for language, text in languages)

@@ -38,12 +38,18 @@ def test_a_failing_test_of_ones_own_is_a_zero_with_a_flag(tmp_path):
     assert outcome(grade) == ("zero", 0, ["suite_red_on_submission"], ["own_test_fails"])
 
 
-def test_assertions_merged_into_one_go_to_review(tmp_path):
+def test_assertions_merged_into_one_still_count(tmp_path):
     merged = (
         TESTS.partition("    def test_two")[0]
         + "    def test_both(self):\n        assert [double(2), double(-3)] == [4, -6]\n"
     )
     grade = graded(make_lab(tmp_path), hand_in(tmp_path / "work", SOLUTION | {"test_double.py": merged}))
+    assert outcome(grade) == FULL_MARKS
+
+
+def test_a_check_that_cannot_be_counted_for_sure_goes_to_review(tmp_path):
+    unknown = TESTS.replace("self.assertEqual(double(-3), -6)", "self.addCleanup(max, double(-3), -6)")
+    grade = graded(make_lab(tmp_path), hand_in(tmp_path / "work", SOLUTION | {"test_double.py": unknown}))
     assert outcome(grade) == ("pass", 100, [], ["assertions_uncertain"])
 
 

@@ -63,7 +63,7 @@ def toolchain_paths(programs: Iterable[str]) -> Iterator[str]:
     while pending:
         folder = pending.pop()
         real = folder.resolve()
-        if folder in seen or not real.is_dir() or real == Path.home():
+        if folder in seen or not os.path.isdir(real) or real == Path.home():
             continue
         seen.add(folder)
         yield from (str(folder), str(real))

@@ -56,14 +56,24 @@ function contradict(site, name, check, [left, right, ...rest]) {
     if (isPlain(left)) attempts.push([wrong(left), right, ...rest]);
     else if (!isPlain(right)) attempts.push([left, stranger(), ...rest]);
   }
-  for (const attempt of attempts) {
+  const accepts = (attempt) => {
     try {
-      check(...attempt);
+      check(...attempt)?.catch?.(() => {});
+      return true;
     } catch {
-      continue;
+      return false;
     }
-    tick('a', site);
-  }
+  };
+  // Of any other matcher we know only that it cannot be content with every one of these.
+  const isOther = attempts.length === 0 && !/not|reject|fail|satisf/i.test(name) && repeats.get(site) === 1;
+  const subjects = [undefined, stranger(), FAR, [], 'wrong'];
+  if (attempts.some(accepts) || (isOther && subjects.every((subject) => accepts([subject, right, ...rest])))) tick('a', site);
+}
+
+// `assert.rejects` must itself reject for a promise that does not.
+async function contradictLater(site, assertion, outcome) {
+  await outcome;
+  await Promise.resolve(assertion(Promise.resolve())).then(() => tick('a', site), () => {});
 }
 
 function trip(test) {
@@ -81,6 +91,7 @@ module.exports = {
     return (...given) => {
       tick('r', site);
       const outcome = assertion(...given);
+      if (name === 'rejects') return contradictLater(site, assertion, outcome);
       contradict(site, name, assertion, given);
       return outcome;
     };

@@ -38,6 +38,9 @@ _REFUSED: dict[str, tuple[object, ...]] = {
     "assertLess": (1, 0),
     "assertLessEqual": (1, 0),
     "assertRegex": ("a", "b"),
+    **dict.fromkeys(
+        ("assert_called_with", "assert_called_once_with", "assert_any_call"), (FAR, "wrong", FAR)
+    ),
 }
 _RAISES = {"raises": 1, "assertRaises": 1, "assertRaisesRegex": 2}  # how many arguments describe the error
 
