@@ -38,7 +38,7 @@ def labs() -> dict[str, dict]:
 def missing_tool(lab: dict) -> str | None:
     endings = {re.sub(r"^[cm](?=js)", "", name.rpartition(".")[2]) for name in lab["starter"]}
     tools = [tool for ending, tool in _TOOLS_BY_ENDING.items() if ending in endings]
-    tools += re.findall(r"\b(make|rspec)\b", tomli.loads(lab["rubric"])["test"])
+    tools += re.findall(r"\b(make|rake|rspec)\b", tomli.loads(lab["rubric"])["test"])
     if "java" in endings and not os.path.exists("/usr/share/java/junit4.jar"):
         return "JUnit 4"
     return next((tool for tool in tools if not shutil.which(tool)), None)

@@ -1,5 +1,7 @@
 """The command line. Each command is a module with a click command named `command`, imported on use."""
 
+import atexit
+import gc
 import io
 import os
 import signal
@@ -86,6 +88,8 @@ def main() -> NoReturn:
     for ending in (signal.SIGTERM, signal.SIGHUP):
         if signal.getsignal(ending) is not signal.SIG_IGN:
             signal.signal(ending, signal.default_int_handler)
+    gc.set_threshold(50_000)  # start-up makes many objects and little garbage
+    atexit.register(gc.freeze)  # and none is worth collecting on the way out
     try:
         sys.exit(cli.main(prog_name="greencheck-grade", standalone_mode=False) or 0)
     except click.ClickException as error:

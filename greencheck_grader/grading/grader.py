@@ -94,15 +94,19 @@ class Grader:
             version = course.version_of(tree)
             inputs["starter"] = course.labs[version].shipped.id
             notes += [f"Graded against the accepted starter {version}."] * (version != "starter")
-            self.require_sound(version)
+            attempt = Attempt(course.labs[version], tree, jobs)
+            # The submission's first run need not wait for the lab's.
+            first: list[Callable[[], None]] = [lambda: self.require_sound(version), attempt.run_ahead]
+            list(in_parallel(lambda step: step(), first, jobs))
             self._progress("running the submission's tests")
-            return _judge(Attempt(course.labs[version], tree, jobs), course.rules, about)
+            return _judge(
+                attempt if course.labs[version] is attempt.lab else attempt.cold, course.rules, about
+            )
         except Exception as error:
             return failed(error, **about)
 
 
 def _judge(attempt: Attempt, rules: list[Rule], about: dict[str, Any]) -> Report:
-    attempt.run_ahead()
     overturned = []
 
     def take(step: Rule | Callable[[Attempt], list[Finding]]) -> Judged | list[Finding]:

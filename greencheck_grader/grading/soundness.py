@@ -9,6 +9,7 @@ from greencheck_grader.errors import LabError, did_you_mean
 from greencheck_grader.lab import Lab
 from greencheck_grader.rubric.model import Rule
 from greencheck_grader.runs import diagnosis
+from greencheck_grader.runs.fast.together import run_together
 from greencheck_grader.runs.parallel import in_parallel
 from greencheck_grader.runs.results import SuiteRun
 from greencheck_grader.text import count_of
@@ -32,6 +33,8 @@ _INSTALL = "Install it where the grader runs, or have the rubric's `setup` insta
 
 def require_sound(lab: Lab, rules: list[Rule]) -> None:
     _require_settled_rubric(lab, rules)
+    if lab.solved and not lab.reference[1].manifests:
+        run_together(lab.suite, [lab.starter, lab.reference[0]])
     runs: list[Callable[[], SuiteRun | None]] = [lambda: lab.starter_run, lab.reference_run]
     _, reference = in_parallel(lambda run: run(), runs, lab.bench.jobs)
     _require_tests_to_run(lab, reference or lab.starter_run, is_starter=lab.solved is None)

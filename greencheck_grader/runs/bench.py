@@ -9,7 +9,7 @@ from pathlib import Path
 
 from greencheck_grader.files import remove_folder
 from greencheck_grader.runs.cache import cache_folder, prune_hourly
-from greencheck_grader.runs.process import close_idle_wardens
+from greencheck_grader.runs.process import close_idle_wardens, start_warden
 from greencheck_grader.runs.sandbox.choice import Sandbox, choose
 from greencheck_grader.runs.sandbox.policy import ROOT_SECRETS, Policy, simplified
 from greencheck_grader.runs.toolchain import Toolchain
@@ -32,6 +32,7 @@ class Bench:
         self.sandbox = Sandbox()
         self._readable: tuple[str, ...] = ()
         self._hidden: tuple[str, ...] = ()
+        start_warden()
         self._entrance = threading.Lock()
         self._seats = threading.Semaphore(self.jobs)
 

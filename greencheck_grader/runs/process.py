@@ -144,6 +144,12 @@ def run_command(
     return finished
 
 
+def start_warden() -> None:
+    """Have one ready, so that it starts up while the caller does other work."""
+    with _lock:
+        _idle.setdefault(_PLAIN, []).append(_Warden(_PLAIN))
+
+
 @contextlib.contextmanager
 def commands_interrupted() -> Iterator[None]:
     """End every running command, and start no new one inside the block."""

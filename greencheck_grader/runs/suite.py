@@ -16,6 +16,7 @@ class Suite:
         self.launcher, self.fast = launcher, fast
         self._runs: Memo[SuiteRun] = Memo()
         self._proofs: Memo[SuiteRun] = Memo()
+        self._labs: Suite | None = None  # the lab's, whose results hold for this one too
         self._quick: Suite | None = None  # the fast suite whose news this one confirms
 
     @property
@@ -31,12 +32,11 @@ class Suite:
         return any(run.shortcut for run in list(self._runs.known.values()))
 
     def for_submission(self, manifests: Tree) -> "Suite":
-        """A suite that starts out knowing this one's results, and keeps its own to itself."""
+        """A suite that knows this one's results, and keeps its own to itself."""
         suite = Suite(
             replace(self.launcher, manifests=manifests) if self.launcher.setup else self.launcher, self.fast
         )
-        if not suite.manifests:
-            suite._runs.known.update(self._runs.known)
+        suite._labs = None if suite.manifests else self
         return suite
 
     def with_command(self, test: str, **changes: Any) -> "Suite":
@@ -54,7 +54,7 @@ class Suite:
         return self._runs.get(tree.id, lambda: self._known(tree) or self._recall_or_run(tree))
 
     def knows(self, tree: Tree) -> bool:
-        return tree.id in self._runs.known
+        return tree.id in self._runs.known or self._known(tree) is not None
 
     def learn(self, tree: Tree, run: SuiteRun) -> None:
         self._runs.known.setdefault(tree.id, run)
@@ -72,7 +72,8 @@ class Suite:
 
     def _known(self, tree: Tree) -> SuiteRun | None:
         quick = self._quick._runs.known.get(tree.id) if self._quick else None
-        return self._proofs.known.get(tree.id) or (quick if quick and not quick.shortcut else None)
+        labs = self._labs._runs.known.get(tree.id) if self._labs else None
+        return self._proofs.known.get(tree.id) or labs or (quick if quick and not quick.shortcut else None)
 
     def _recall_or_run(self, tree: Tree) -> SuiteRun:
         bench, setup = self.launcher.bench, self.launcher.setup

@@ -157,5 +157,6 @@ def serve(start: Callable[[dict[str, Any]], Any] = execute) -> None:
 
 if __name__ == "__main__":
     sys.path[:] = sys.argv[1:]
+    __import__("greencheck_grader.runs.limits")  # while no job is waiting
     serve()
     os._exit(0)  # the grader is waiting

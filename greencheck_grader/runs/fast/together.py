@@ -1,4 +1,4 @@
-"""Running several of one student's trees in one Node process, each from a folder of its own."""
+"""Running several trees of one student's, or of the instructor's, in one Node process, each from a folder of its own."""
 
 import posixpath
 import re
@@ -17,10 +17,12 @@ SECONDS = 2  # a slower suite gains nothing here
 _DEFERS = re.compile(r"\b(async|await|Promise|then|set(Timeout|Immediate)|queueMicrotask)\b|import\s*\(")
 
 
-def run_together(suite: Suite, plain: Sequence[Tree], watched: Tree) -> None:
+def run_together(suite: Suite, plain: Sequence[Tree], watched: Tree | None = None) -> None:
     """Teach `suite` these trees' results, if that is safe. The first tree runs before any other has loaded."""
     trees = [
-        tree for tree in {t.id: t for t in (plain[0], watched, *plain[1:])}.values() if not suite.knows(tree)
+        tree
+        for tree in {t.id: t for t in (plain[0], watched or plain[0], *plain[1:])}.values()
+        if not suite.knows(tree)
     ]
     shortcuts = [suite.launcher.shortcut(tree) for tree in trees] if suite.fast and len(trees) > 1 else [None]
     files = [shortcut.node_files if shortcut else () for shortcut in shortcuts]
