@@ -1,3 +1,4 @@
+import sys
 from pathlib import Path
 
 import click
@@ -68,7 +69,13 @@ def command(
     if as_json:
         click.echo(report.grade.to_json(), nl=False)
     if report.error or not as_json:
-        show(terminal.render(report, student, with_private=True), err=bool(report.error))
+        # Piped output may be passed on to the student, so the holdout's evidence is for a terminal alone.
+        show(
+            terminal.render(report, student, with_private=outside and sys.stdout.isatty()),
+            err=bool(report.error),
+        )
     if not report.error and not as_json:
         show(f"Saved in {one_line(str(out / 'grade.json'))}, with feedback.md and feedback.html")
+        if outside and report.private:
+            show(f"For the instructor alone: {one_line(str(out / 'private'))}")
     return EXIT_CODES[report.grade.status]
