@@ -98,7 +98,7 @@ def _weigh(table: list[Spelled], file: Written, fixtures: Fixtures) -> tuple[lis
     """The values that come from the tests, and how many others of like rarity stand beside them."""
     hits, others = list[_Hit](), set()
     for at, literal in enumerate(table):
-        if literal.parts and hits and hits[-1].literal.line >= literal.line:
+        if literal.parts and hits and hits[-1].literal.line >= literal.line and hits[-1].kind != "small pair":
             continue  # a list counts once, by its items or as a whole
         is_key = literal.role == "key"
         rank, places = fixtures.rank(literal.value, is_key), fixtures.places.get(literal.value)
@@ -108,7 +108,8 @@ def _weigh(table: list[Spelled], file: Written, fixtures: Fixtures) -> tuple[lis
             hits.append(_Hit(_kind(literal, table[at - 1 : at], file), literal, places[0], file))
         elif rank >= SMALL and not literal.parts and (is_key or not places):
             others.add(literal.value)
-    return hits, len(others)
+    listed = {(word,) for hit in hits if hit.literal.parts for word in hit.literal.value}
+    return hits, len(others - listed)
 
 
 def _pair(key: Spelled, following: list[Spelled], fixtures: Fixtures) -> tuple[str, Place] | None:
