@@ -25,6 +25,7 @@ _TOOLS_BY_ENDING = {
     "rs": "cargo",
     "java": "javac",
     "c": "cc",
+    "cpp": "c++",
     "rb": "ruby",
 }
 

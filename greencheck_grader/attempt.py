@@ -5,10 +5,11 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from typing import Any
 
 from greencheck_grader.lab import Lab
 from greencheck_grader.mutation.engine import Mutant
-from greencheck_grader.once import once
+from greencheck_grader.once import Memo, once
 from greencheck_grader.runs.diagnosis import failed_to_build
 from greencheck_grader.runs.fast.together import run_together
 from greencheck_grader.runs.results import SuiteRun, TestId, TestResult
@@ -30,6 +31,7 @@ class Attempt:
     def __init__(self, lab: Lab, submission: Tree, jobs: int = 1) -> None:
         self.lab = lab
         self.jobs = jobs  # how many of its runs may go at once
+        self.shared: Memo[Any] = Memo()  # for what several flags need to know
         self._submission = submission
         self.tree = lab.prepared(submission)
         self.roles = lab.layout.roles(self.tree)

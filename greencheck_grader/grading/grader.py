@@ -12,6 +12,7 @@ from greencheck_grader.grade import Evidence, Finding, Flag, Grade, Judged, add_
 from greencheck_grader.grading.soundness import require_sound
 from greencheck_grader.once import Memo
 from greencheck_grader.review import CHECKS
+from greencheck_grader.review.generated.comparison import prepare
 from greencheck_grader.rubric.course import Course
 from greencheck_grader.rubric.material import Material
 from greencheck_grader.rubric.model import Rule
@@ -95,9 +96,13 @@ class Grader:
             inputs["starter"] = course.labs[version].shipped.id
             notes += [f"Graded against the accepted starter {version}."] * (version != "starter")
             attempt = Attempt(course.labs[version], tree, jobs)
-            # The submission's first run need not wait for the lab's.
-            first: list[Callable[[], None]] = [lambda: self.require_sound(version), attempt.run_ahead]
-            list(in_parallel(lambda step: step(), first, jobs))
+            # Of these first runs, none needs to wait for another.
+            first: list[Callable[[Attempt], None]] = [
+                lambda _: self.require_sound(version),
+                prepare,
+                Attempt.run_ahead,
+            ]
+            list(in_parallel(lambda step: step(attempt), first, jobs))
             self._progress("running the submission's tests")
             return _judge(
                 attempt if course.labs[version] is attempt.lab else attempt.cold, course.rules, about

@@ -128,14 +128,16 @@ class Source:
     @once
     def functions(self) -> list[Function]:
         """The outermost ones, in order."""
-        uses = defaultdict(list)
-        for found in re.finditer(r"(?<!\(void\))(?<!_ = )(?<!del )\b\w+", self.text):
-            uses[found[0]].append(found.start())
+        uses, calls = defaultdict(list), defaultdict(list)
+        for found in re.finditer(r"(?<!\(void\))(?<!_ = )(?<!del )\b(\w+)(\()?", self.text):
+            (calls if found[2] else uses)[found[1]].append(found.start())
         functions: list[Function] = []
         for (start, end), (body, _), name, parameters in sorted(self._functions):
             if not functions or start >= functions[-1].end:
+                # Calling a callback reads nothing, but a function that takes only callbacks ignores nothing.
+                data = [p for p in parameters if bisect_left(calls[p], body) == bisect_left(calls[p], end)]
                 is_used = (bisect_left(uses[p], body) < bisect_left(uses[p], end) for p in parameters)
-                functions.append(Function(name, start, end, bool(parameters) and not any(is_used)))
+                functions.append(Function(name, start, end, bool(data) and not any(is_used)))
         return functions
 
     @once

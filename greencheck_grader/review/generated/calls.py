@@ -72,9 +72,10 @@ def calls_of_the_tests(lab: Lab) -> list[Question]:
         name: encode(text) for path in production_of(lab, tree) for name, text in _noting(tree, path).items()
     }
     listing = 'LC_ALL=C sort -u "$GREENCHECK_ROOT/../tmp/calls" | head -c 120000'
-    run = suite.with_command(f"(\n{suite.command.test}\n) >/dev/null 2>&1; {listing}").run(
-        tree.changed(changes)
-    )
+    noting = tree.changed(changes)
+    shortcut = suite.launcher.shortcut(noting) if suite.fast else None
+    test = shortcut.command if shortcut else suite.command.test
+    run = suite.with_command(f"(\n{test}\n) >/dev/null 2>&1; {listing}").run(noting)
     grouped = defaultdict(list)
     for line in run.output.split("\n"):
         with contextlib.suppress(msgspec.MsgspecError, RecursionError, IndexError):

@@ -8,7 +8,6 @@ import msgspec
 
 from greencheck_grader.attempt import Attempt
 from greencheck_grader.lab import Lab
-from greencheck_grader.once import Memo
 from greencheck_grader.review.generated.calls import (
     Answer,
     Call,
@@ -52,14 +51,28 @@ class Comparison(NamedTuple):
 
 def comparisons(attempt: Attempt) -> list[Comparison]:
     """One for each function that answers the tests' own calls as the solution does."""
-    lab = attempt.lab
-    if lab.kind == "write-tests" or (lab.solved is None and lab.kind == "implement"):
-        return []
-    runtime = lab.shared.get(runtime_of, lambda: runtime_of(lab))
+    runtime = _runtime(attempt.lab)
     if not runtime or _is_the_solution(attempt) or not attempt.passes_starter_tests:
         return []
-    memo: Memo[list[Comparison]] = vars(attempt).setdefault("_comparisons", Memo())  # two flags ask
-    return memo.get(runtime, lambda: _compare(attempt, runtime))
+    compared: list[Comparison] = attempt.shared.get(Comparison, lambda: _compare(attempt, runtime))
+    return compared
+
+
+def _runtime(lab: Lab) -> str | None:
+    has_reference = lab.kind == "refactor" or (lab.kind == "implement" and lab.solved is not None)
+    return lab.shared.get(runtime_of, lambda: runtime_of(lab)) if has_reference else None
+
+
+def _exams(lab: Lab) -> list[Exam]:
+    """Set once for all students."""
+    runtime = _runtime(lab)
+    return lab.shared.get(Exam, lambda: _set_exams(lab, runtime))[1] if runtime else []
+
+
+def prepare(attempt: Attempt) -> None:
+    """Set the exams early, where there is a processor to spare."""
+    if attempt.jobs > 1 and _runtime(attempt.lab) and not _is_the_solution(attempt):
+        _exams(attempt.lab)
 
 
 def agrees_with_solution(attempt: Attempt) -> bool:
@@ -76,7 +89,7 @@ def _is_the_solution(attempt: Attempt) -> bool:
 
 
 def _compare(attempt: Attempt, runtime: str) -> list[Comparison]:
-    exams: list[Exam] = attempt.lab.shared.get(Exam, lambda: _set_exams(attempt.lab, runtime))[1]
+    exams = _exams(attempt.lab)
     if not exams:
         return []
     given = answers(runtime, [exam.question for exam in exams], attempt.on_starter_tests.tree, attempt.suite)
