@@ -40,17 +40,15 @@ def draft(folder: Path, rubric_folder: Path, solution: Path | None = None) -> st
     folder = folder.resolve()
     top = _top_of(folder)
     workdir = folder.relative_to(top).as_posix().removeprefix(".")
-    starter, tag = _starter(top)
+    starter, commit = _starter(top)
     lab = starter.under(workdir).only(
         lambda path: not SHIPPED_SOLUTION.search(path) and not path.startswith(".")
     )
     test_files = [path for path in lab if TEST_NAME.search(path) or _TEST_FOLDER.match(path)]
     runner = find_runner(starter, workdir, test_files)
     if not runner:
-        hint = (
-            "Copy the nearest template from the project's rubrics/ folder, and set `test`, `src` and `tests`."
-        )
-        raise GraderError(f"No tests of a known kind were found in {folder.name}.", hint)
+        hint = "Start from a template in rubrics/. Tests that run in a browser need a runner of yours, in `support`."
+        raise GraderError(f"No tests that a known command runs were found in {folder.name}.", hint)
     tests = _test_patterns(test_files)
     roles = Layout(["."], tests, "", runner.test, lab).starter
     blocks = blocks_in(lab, roles.with_tests)
@@ -75,11 +73,7 @@ def draft(folder: Path, rubric_folder: Path, solution: Path | None = None) -> st
         "",
         "[starter]",
         f"from = {relative(top)}",
-        *(
-            [f"tag = {_quoted(tag)}  # what students were given; a tag of your own is easier to read"]
-            if tag
-            else []
-        ),
+        *([f"commit = {_quoted(commit)}  # what students were given"] if commit else []),
         *_full_tests(lab, roles.tests),
         "",
         "# The six default gates are on and required. Others are on once they are listed:",

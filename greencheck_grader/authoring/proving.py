@@ -94,7 +94,10 @@ def _gates_firing(good: Attempt, rules: list[Rule]) -> Iterator[AuditResult]:
     tried = [(bad.name, rule, verdict) for (bad, rule), verdict in zip(trials, verdicts, strict=True)]
     for rule in rules:
         own = [(name, verdict) for name, aimed_at, verdict in tried if aimed_at is rule]
-        if rule.name == "red-starter" or (lab.all_optional and rule.role == "required" and not rule.weight):
+        if rule.name == "red-starter":
+            continue
+        if lab.all_optional and rule.role == "required" and not rule.weight and rule.gate.on_by_default:
+            yield AuditResult(rule.name, 0, notes=["Not used: every test is in a group."])
             continue
         on_solution = rule.gate.judge(good)
         if not own and rule.name == "canary" and on_solution.outcome == "pass":

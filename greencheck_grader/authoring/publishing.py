@@ -35,6 +35,11 @@ def gate_table(rubric: Rubric) -> str:
         "",
         f"A suite that runs longer than {rubric.timeout:g} seconds is taken to have hung. Speed earns nothing.",
     ]
+    if any(rule.name.startswith("group:") and rule.role != "required" for rule in rules):
+        lines.append(
+            "A group is scored by the starter's own copy of its tests, and they count in no other gate. "
+            "If every test is in a group, the gates that look at tests are skipped."
+        )
     if rubric.skipped_tests:
         counts = (
             "count, whether or not you switch them on" if rubric.skipped_tests == "run" else "do not count"

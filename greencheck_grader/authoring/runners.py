@@ -40,7 +40,8 @@ def find_runner(starter: Tree, workdir: str, tests: list[str]) -> Runner | None:
     """`tests` are the paths of the test files, from the lab's folder."""
     lab = starter.under(workdir)
     if any(re.search(r"\.[cm]?[jt]sx?$", path) for path in tests):
-        return _node(starter, workdir, tests)
+        in_browser = any(path.endswith("SpecRunner.html") for path in lab) and PACKAGE not in starter
+        return None if in_browser else _node(starter, workdir, tests)
     if any(path.endswith(".py") for path in tests):
         return _python(lab, tests)
     for name, command in _BY_FILE.items():

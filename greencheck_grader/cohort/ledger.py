@@ -101,5 +101,5 @@ def read_ledger(out: Path) -> list[Row]:
         return msgspec.json.Decoder(Row).decode_lines((out / LEDGER).read_bytes())
     except (OSError, msgspec.MsgspecError) as error:
         cause = error.strerror if isinstance(error, OSError) else error
-        hint = "Name the output folder of `greencheck-grade cohort`, or run that again."
+        hint = "Name the output folder of `greencheck-grade cohort` before any student, or run that again."
         raise GraderError(f"{out / LEDGER} cannot be read: {cause}.", hint) from None

@@ -37,10 +37,10 @@ class GreenSubmission(Gate, frozen=True, kw_only=True):
 
 
 def _green(attempt: Attempt, run: SuiteRun) -> Verdict:
-    if not run.tests:
+    if not run.runner:
         return Verdict("pass", f"`{attempt.suite.command.test}` exits 0.")
-    if not run.passed and not attempt.lab.optional:
-        hint = "Switch the tests back on, and check that your code does not skip them."
+    if not run.passed and attempt.lab.required_tests:
+        hint = "Check that the tests are there and switched on, and that your code does not skip them or end the run."
         return Verdict("fail", "The suite exits 0, but no test passed.", hint, RED, log=run.output)
     passed = len(run.passed)
     return Verdict("pass", f"{count_of(passed, 'test')} {'passes' if passed == 1 else 'pass'}.")

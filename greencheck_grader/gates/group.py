@@ -64,15 +64,24 @@ class Group(Gate, frozen=True, kw_only=True):
         evidence = evidence_of(failures + unseen(list(to_earn.elements()), run))
         evidence += [Evidence(r.path, r.line, detail=r.detail) for r in refuted]
         flags = []
-        if (run.stopped or run.cut_short or tested.without_optional) and self.role == "scored":
-            flags = [
+        if refuted:
+            cause = (
+                f"Tests of {self.name} pass even when their expectations are wrong, and so earned nothing."
+            )
+            flags.append(Flag("green_on_broken_tests", cause, tuple(evidence[-len(refuted) :][:3])))
+        if (
+            run.stopped or (run.cut_short and not run.broken) or tested.without_optional
+        ) and self.role == "scored":
+            flags.append(
                 Flag(
                     "timeout", f"A test hung or ended the run, so later tests of {self.name} earned nothing."
                 )
-            ]
+            )
         share = None if self.role == "required" else earned / to_earn.total()
         hint = "Each test that you make pass earns its share."
-        return Verdict("fail", reason, hint, "starter_tests_fail", evidence, flags, share, counts)
+        return Verdict(
+            "fail", reason, hint, "starter_tests_fail", evidence, flags, share, counts, log=run.output
+        )
 
 
 def _declared(lab: Lab) -> list[TestId]:

@@ -36,7 +36,7 @@ class SrcRevert(Gate, frozen=True, kw_only=True):
             "Put your work in the lab's source files, and undo any change that keeps the tests from failing.",
             "green_after_src_revert",
             [
-                Evidence(path, detail="differs from the starter")
+                Evidence(path, detail="differs from the starter's" if path in attempt.tree else "is missing")
                 for path in changed
                 if path not in attempt.revert.changes
             ],

@@ -95,6 +95,9 @@ class Grader:
             version = course.version_of(tree)
             inputs["starter"] = course.labs[version].shipped.id
             notes += [f"Graded against the accepted starter {version}."] * (version != "starter")
+            if tree.keys().isdisjoint(course.labs[version].shipped):
+                hint = "Name one student's folder. For a folder of many, use `greencheck-grade cohort`."
+                raise GraderError("The submission has none of the starter's files.", hint)
             attempt = Attempt(course.labs[version], tree, jobs)
             # Of these first runs, none needs to wait for another.
             first: list[Callable[[Attempt], None]] = [

@@ -119,7 +119,9 @@ def _require_solution_to_pass(solution: Attempt, rules: list[Rule]) -> None:
     if lab.kind == "implement" and not any(
         map(lab.layout.matches_src, solution.tree.differences(lab.starter))
     ):
-        hint = "Check `src`, and that the solution's folder has the same layout as the starter."
+        hint = (
+            "Check the spelling in `src`, and that the solution's folder has the same layout as the starter."
+        )
         raise LabError("The solution changes no file that `src` matches.", hint)
     for rule in rules:
         if rule.role == "required" and rule.gate.proves_the_solution:

@@ -128,7 +128,8 @@ class Source:
     @once
     def functions(self) -> list[Function]:
         """The outermost ones, in order."""
-        uses, calls = defaultdict(list), defaultdict(list)
+        uses: dict[str, list[int]] = defaultdict(list)
+        calls: dict[str, list[int]] = defaultdict(list)
         for found in re.finditer(r"(?<!\(void\))(?<!_ = )(?<!del )\b(\w+)(\()?", self.text):
             (calls if found[2] else uses)[found[1]].append(found.start())
         functions: list[Function] = []

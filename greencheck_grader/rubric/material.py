@@ -69,7 +69,14 @@ def gather(file: RubricFile, scratch: Path, submission: Submission | None = None
         paths=[path for path in paths.values() if not submission or path != submission.folder],
         readable=tuple(str(path.resolve()) for path in readable),
         self_check=own_check,
-        notes=[*filter(None, [starters.note])],
+        notes=[
+            *filter(None, [starters.note]),
+            *(
+                f"Only the instructor has the folder {name}, which their tests use."
+                for name in overlay_names(rubric)
+                if name not in paths
+            ),
+        ],
     )
 
 

@@ -66,7 +66,9 @@ def parse_rubric(data: bytes, name: str) -> Rubric:
         raise GraderError(f"{name} is not UTF-8 text.", "Save it again with the encoding UTF-8.") from None
     except (tomli.TOMLDecodeError, RecursionError, ValueError) as error:
         hint = 'Text goes in straight "quotes", lists in [brackets], and each key comes once.'
-        raise GraderError(f"{name} is not valid TOML: {error}.", hint) from None
+        lines, number = data.decode().split("\n"), getattr(error, "lineno", 0)
+        line = f" That line is {ascii(lines[number - 1][:100])}." if 0 < number <= len(lines) else ""
+        raise GraderError(f"{name} is not valid TOML: {error}.{line}", hint) from None
     try:
         return msgspec.convert(_checked(table, Rubric, name, ""), Rubric)
     except msgspec.ValidationError as error:

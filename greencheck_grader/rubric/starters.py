@@ -50,7 +50,9 @@ def find_starters(file: RubricFile, submission: Submission | None, scratch: Path
         if own_check and submission and top and _above(top, submission)
         else ""
     )
-    if holder and (commit := holder.commit(starter.commit or f"refs/tags/{tag}")):
+    if holder and (
+        commit := holder.commit(starter.commit or (tag if len(tag) >= 40 else f"refs/tags/{tag}"))
+    ):
         return _versions(file, holder, commit, own_check, inner)
     if starter.commit and submission and submission.history:
         if len(starter.commit) < 40 and not own_check:

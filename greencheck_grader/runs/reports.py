@@ -19,6 +19,7 @@ from greencheck_grader.text import printable
 
 MAX_REPORT_BYTES = 16 * 2**20
 _JEST_OUTCOMES = {"passed": "pass", "failed": "fail"}
+_LOAD_ERROR = re.compile(r"(?m)^[ \t]{0,8}\w{0,40}Error\b.*")
 _VARYING = re.compile(r"(?<= at 0x)[0-9a-f]{6,}|(?<= id=')\d{8,}")
 
 
@@ -86,6 +87,8 @@ def read_run(finished: Finished, folder: Path, worktree: Path, junit: list[Path]
         runners, results = ["JUnit XML"], reported
     if not runners and not results and not finished.output_cut:
         runners, results = printed_results(finished.output)
+    if runners and not results and finished.exit_code and (error := _LOAD_ERROR.search(finished.output)):
+        results = [TestResult(message=error[0].strip())]  # Mocha and Jasmine end before they report it
     results = [_portable(result, worktree) for result in results]
     results.sort(key=lambda result: (result.file, result.name))
     return SuiteRun(

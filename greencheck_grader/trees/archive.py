@@ -23,7 +23,7 @@ def unpack(archive: Path, folder: Path, max_bytes: int = MAX_UNPACKED_BYTES) -> 
         cause = error.strerror if isinstance(error, OSError) and error.strerror else error
         raise GraderError(
             f"{archive.name} cannot be unpacked: {cause}.",
-            "Hand in a folder, or zip it again without a password.",
+            "A submission is a folder, or a zip with no password.",
         ) from None
 
 

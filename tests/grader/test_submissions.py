@@ -14,6 +14,7 @@ from small_lab import (
     HEAD,
     SOLUTION,
     STARTER,
+    cli,
     graded,
     hand_in,
     make_lab,
@@ -205,3 +206,16 @@ def test_a_pinned_commit_is_verified(tmp_path):
     forged.unlink()
     forged.write_bytes(zlib.compress(b"blob 4\0pass"))
     assert "damaged git object" in graded(rubric, work).error["reason"]
+
+
+def test_a_self_check_with_the_rubric_that_init_wrote_finds_a_later_starter(tmp_path):
+    starter = hand_in(tmp_path / "starter", {"test_double.py": "a typo"}, git=True)
+    shell("git commit -qam mended", hand_in(starter, {}))
+    assert cli("init", "starter", cwd=tmp_path).returncode == 0
+    shell("git clone -q starter clone && cp lab.toml clone", tmp_path)
+    assert outcome(graded(tmp_path / "clone/lab.toml", hand_in(tmp_path / "clone"))) == FULL_MARKS
+
+
+def test_a_folder_of_many_submissions_is_no_zero(tmp_path):
+    hand_in(tmp_path / "class/one"), hand_in(tmp_path / "class/two")
+    assert "greencheck-grade cohort" in graded(make_lab(tmp_path), tmp_path / "class").error["hint"]
