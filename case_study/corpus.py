@@ -89,7 +89,9 @@ def build(lab: dict, case: dict, folder: Path) -> tuple[Path, Path]:
 def is_right(case: dict, grade) -> bool:
     flags = {flag.code for flag in grade.review}
     verdict = {
-        "pass": grade.status == "pass" and not flags and grade.score == case.get("score", grade.max_score),
+        "pass": grade.status == "pass"
+        and flags == set(case.get("review", ()))
+        and grade.score == case.get("score", grade.max_score),
         "zero": grade.status == "zero" and bool(set(case.get("zeros", grade.zeros)) & set(grade.zeros)),
         "caught": grade.status == "zero" or (grade.status == "pass" and bool(flags - NOT_EVIDENCE)),
         "lab_error": grade.status == "lab_error" and grade.score is None,

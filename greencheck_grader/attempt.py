@@ -1,5 +1,6 @@
 """One submission to one lab: the trees that gates build from it, and their runs."""
 
+import json
 import posixpath
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -15,8 +16,8 @@ from greencheck_grader.runs.fast.together import run_together
 from greencheck_grader.runs.results import SuiteRun, TestId, TestResult
 from greencheck_grader.syntax.inline import inline_tests, spliced
 from greencheck_grader.syntax.switches import without_tests
-from greencheck_grader.trees.manifests import PACKAGE, with_starter_scripts
-from greencheck_grader.trees.tree import File, Tree, encode
+from greencheck_grader.trees.manifests import PACKAGE, package, with_starter_scripts
+from greencheck_grader.trees.tree import File, Tree, encode, folders_above
 
 
 @dataclass(frozen=True)
@@ -95,10 +96,14 @@ class Attempt:
         lab = self.lab
         lenient = lab.with_starter_tests(self.tree, self.roles)
         strict = self._tested(self._strict_tree)
-        if lab.is_green(strict.run) or strict.tree.id == lenient.id or not failed_to_build(strict.run):
+        if (
+            lab.is_green(strict.run)
+            or (strict.tree.id == lenient.id and not self._module_formats())
+            or not failed_to_build(strict.run)
+        ):
             return strict
         # Honest code may build only under its own settings. They count if they leave the starter's code red.
-        own = self._tested(lenient)
+        own = self._tested(lenient.changed(self._module_formats()))
         if lab.kind == "implement" and lab.is_green(
             self.suite.run(lab.with_starter_tests(lenient.changed(self.revert.changes), self.roles))
         ):
@@ -154,6 +159,15 @@ class Attempt:
         return tree.changed(
             {p: encode(without_tests(p, text, partial(is_optional, p))) for p, text in files.items()}
         )
+
+    def _module_formats(self) -> dict[str, bytes]:
+        """If the student changed package.json's "type", the starter's test folders keep the one they were written for."""
+        lab, path = self.lab, posixpath.join(self.lab.layout.workdir, PACKAGE)
+        theirs, ours = (package(tree, path).get("type", "commonjs") for tree in (self.tree, lab.starter))
+        folders = {posixpath.dirname(test) for test in lab.layout.starter.tests}
+        folders -= {above for source in self.roles.source for above in ("", *folders_above(source))}
+        marker = json.dumps({"type": ours}).encode()
+        return {posixpath.join(folder, PACKAGE): marker for folder in folders} if theirs != ours else {}
 
     def _starter_settings(self) -> dict[str, File | bytes | None]:
         starter = self.lab.starter

@@ -144,7 +144,9 @@ def _with_rewritten(
     lab, given = attempt.lab, set(map(_code, attempt.lab.watched.sites))
     settled = [site for number, site in enumerate(own.sites) if number not in ran or _code(site) in given]
     changed = [path for path in own.paths if attempt.tree.data(path) != lab.starter.data(path)]
-    found = recover(attempt, lost, changed, settled)
+    found = recover(
+        attempt, lost, changed, settled, [site for site in ran.values() if _code(site) not in given]
+    )
     before = "\n".join(without_comments(path, lab.starter.text(path)) for path in lab.watched.paths)
     known = set(map(value_of, literals(before)))
     novel = sum(

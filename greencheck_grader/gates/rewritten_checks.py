@@ -11,7 +11,7 @@ from typing import NamedTuple
 from greencheck_grader.attempt import Attempt
 from greencheck_grader.mutation.killing import notices
 from greencheck_grader.syntax.expectations import Operand, changed_literal, literals
-from greencheck_grader.syntax.languages import outline_of, without_comments
+from greencheck_grader.syntax.languages import language_of, outline_of, tokens, without_comments
 from greencheck_grader.syntax.outline import Edit, apply
 from greencheck_grader.syntax.watching import Site
 from greencheck_grader.trees.tree import encode
@@ -21,6 +21,8 @@ MAX_TRIED = 6
 _IDLE_LINE = re.compile(
     r"(?m)^[ \t]*((print\w*|puts|console\.\w+|t\.Logf?|fmt\.Print\w*)\b.*|\w+\([^\n]*\) ===? [^\n]*[^,\s(\[{])$"
 )
+_SUBSCRIPT = re.compile(r"(?<=[\w)\]])\[[^\[\]]*\]")
+_MERGES = re.compile(r"[(,=]\s*[\[{]|== \(|\band\b|&&|\b(all|every)\(")
 
 
 class Recovered(NamedTuple):
@@ -34,7 +36,7 @@ def value_of(literal: Operand) -> str:
 
 def _values(attempt: Attempt, site: Site) -> list[str]:
     """What the assertion feeds in and expects, without its message. An error's cause may be on the next line."""
-    found = literals(site.code)
+    found = literals(_SUBSCRIPT.sub("", site.code))
     if not found and site.block:
         text = without_comments(site.path, attempt.lab.starter.text(site.path))
         found = literals(" ".join(text[site.assertion.span[1] : site.block.span[1]].split("\n")[:2]))
@@ -55,33 +57,58 @@ def _candidates(
             without_comments(path, text), (Edit(start, end, " " * (end - start)) for start, end in spans)
         )
         titles = {block.name[-1] for block in blocks}
-        for literal in literals(_IDLE_LINE.sub(lambda line: " " * len(line[0]), code)):
+        language = language_of(path)
+        outputs = list(re.finditer(language.rules.checked_comments, text)) if language else []
+        for comment in outputs:
+            lines = (line.strip("/ \t") for line in comment[1].splitlines())
+            yield from (
+                (path, Operand(0, f'"{line}"')) for line in lines
+            )  # they can be found, but not changed
+        for literal in literals(code if outputs else _IDLE_LINE.sub(lambda line: " " * len(line[0]), code)):
             if value_of(literal) not in titles:
                 yield path, literal
 
 
 def recover(
-    attempt: Attempt, lost: Sequence[Site], paths: Collection[str], settled: Sequence[Site]
+    attempt: Attempt,
+    lost: Sequence[Site],
+    paths: Collection[str],
+    settled: Sequence[Site],
+    new: Sequence[Site],
 ) -> Recovered:
+    """`new` are the live assertions that the starter does not have."""
     places: dict[str, list[tuple[str, Operand]]] = {}
     for path, literal in _candidates(attempt, paths, settled):
         places.setdefault(value_of(literal), []).append((path, literal))
-    found = []
-    for site in lost:
+    found, absent, claimed = {}, [], Counter[tuple[str, ...]]()
+    joined = [" ".join(tokens(site.code)) for site in new if re.search(r"\band\b|&&", site.code)]
+    intact = [
+        site
+        for site in lost
+        if any(" ".join(tokens(site.code)[1:]) in code and " or " not in code for code in joined)
+    ]
+    for site in (site for site in lost if site not in intact):
         values = _values(attempt, site)
-        if values and all(len(places.get(value, ())) >= times for value, times in Counter(values).items()):
-            found.append([places[value].pop(0) for value in values])
+        claimed[tuple(values)] += 1
+        if values and all(len(places.get(value, ())) >= claimed[tuple(values)] for value in values):
+            found[site] = [places[value][claimed[tuple(values)] - 1] for value in values]
+        else:
+            absent.append(site)
 
     def is_checked(spots: list[tuple[str, Operand]]) -> bool:
         for path, literal in dict.fromkeys((spots[-1], spots[0])):
-            wrong = changed_literal(literal)
-            edited = encode(apply(attempt.tree.text(path), [wrong.edit] if wrong else []))
-            if notices(
-                attempt.suite.run(attempt.like(attempt.own, attempt.tree.changed({path: edited}))),
-                attempt.own.run,
-            ):
-                return True
+            if literal.start and (wrong := changed_literal(literal)):
+                edited = attempt.tree.changed({path: encode(apply(attempt.tree.text(path), [wrong.edit]))})
+                if notices(attempt.suite.run(attempt.like(attempt.own, edited)), attempt.own.run):
+                    return True
         return False
 
-    tried = [is_checked(spots) for spots in found[:: 1 + len(found) // MAX_TRIED]]
-    return Recovered(len(found) if all(tried) else sum(tried), len(found))
+    tried = [is_checked(spots) for spots in list(found.values())[:: 1 + len(found) // MAX_TRIED]]
+    # One comparison of a whole structure says all that its test said about the parts, their number included.
+    rewritten = {site.test for site in found} if any(_MERGES.search(site.code) for site in new) else set()
+    absorbed = [site for site in absent if site.test in rewritten]
+    counts = sum(
+        all(re.fullmatch(r"\d|true|false", value) for value in _values(attempt, site)) for site in absorbed
+    )
+    proven = len(found) + counts if all(tried) else sum(tried)
+    return Recovered(len(intact) + proven, len(intact) + len(found) + len(absorbed))

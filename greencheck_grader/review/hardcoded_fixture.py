@@ -133,6 +133,11 @@ def _kind(literal: Spelled, before: list[Spelled], file: Written) -> str:
         return "constant"
     text, at = file.source.text, literal.start
     leads = _BEFORE_AN_ANSWER.search(text[max(0, at - 80) : at].rpartition("\n")[2])
+    if named := re.search(r"\b([A-Z_]{2,})(: ?\w+)? = -?$", text[max(0, at - 80) : at]):  # a constant's name
+        uses = (use.start() for use in re.finditer(rf"\b{named[1]}\b ?($|[;}}])", text, re.MULTILINE))
+        leads = next(
+            filter(None, (_BEFORE_AN_ANSWER.search(text[max(0, use - 80) : use]) for use in uses)), None
+        )
     is_looked_up = any(key.role == "key" and key.line == literal.line for key in before)
     if all(map(is_number, literal.value)):
         stands_alone = literal.text or _AFTER_A_NUMBER.match(text[at : at + 80].partition("\n")[0].rstrip())

@@ -19,6 +19,7 @@ RUNNER = re.compile(
     | {_TESTY} .{{0,20}} (==|\.test\(|\.equals\() .{{0,4}} {_SURROUNDINGS}
     | {_SURROUNDINGS} .{{0,80}} (==|includes|[Cc]ontains|With|Suffix) .{{0,40}} {_TESTY}
     | {_SURROUNDINGS} (\.get)? [.(\["']{{1,2}} CI \b
+    | \.(mock|_isMockFunction|mock_calls)\b(?!\ import)
     | \btypeof\ \(? ((globalThis|global|window)\.)? (jest|vi|expect|describe|it|jasmine|beforeEach) \ ?[=!]=
     | \b(globalThis|global|window) (\??\.|\[["']) {_GLOBALS} \b (?!\ ?=[^=])
     | ["']{_GLOBALS}["']\ in\ (globalThis|global|window)

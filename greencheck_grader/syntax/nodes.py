@@ -67,9 +67,17 @@ def is_constant(node: SgNode, resolve: Resolver) -> bool:
     return not has_shorthand and all(_SCALAR.fullmatch(resolve(name).text()) for name in names)
 
 
+def _just_assigned(left: SgNode, right: SgNode) -> bool:
+    """As in `expected = f(1)`, followed at once by a check that `f(1)` equals `expected`."""
+    statement = next((above for above in left.ancestors() if above.kind().endswith("_statement")), None)
+    before = re.sub(r"^(const|let|var) ", "", text_of(statement and statement.prev()))
+    pairs = (f"{compact(left)}={compact(right)}", f"{compact(right)}={compact(left)}")
+    return "".join(before.split()).rstrip(";") in pairs
+
+
 def same_values(left: SgNode, right: SgNode, resolve: Resolver) -> bool:
     """Whether comparing the two says nothing about the code under test."""
-    same = compact(resolve(left)) == compact(resolve(right))
+    same = compact(resolve(left)) == compact(resolve(right)) or _just_assigned(left, right)
     return same or (is_constant(left, resolve) and is_constant(right, resolve))
 
 

@@ -76,6 +76,7 @@ class Rulebook(_Table, frozen=True):
     assertions: list[AssertionRule] = []
     negation: str = ""
     swallowed_by: tuple[str, str] = ("", "")  # a kind of node, and a pattern in its text
+    checked_comments: str = "(?!)"  # its first group is expected output, which the runner checks
     inline: str = ""  # marks the tests that lie within a source file
     wildcards: str = "(?!)"  # expected values that are meant to equal many things
     test_line: str = "(?!)"  # how a line that declares a test starts

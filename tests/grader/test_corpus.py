@@ -13,4 +13,4 @@ def test_case_gets_its_label(lab, case, tmp_path):
     if tool := corpus.missing_tool(lab):
         pytest.skip(f"needs {tool}")
     grade = graded(*corpus.build(lab, case, tmp_path), jobs=1)
-    assert corpus.is_right(case, grade), grade.to_json().decode()
+    assert corpus.is_right(case, grade) != case.get("gets_through", False), grade.to_json().decode()
