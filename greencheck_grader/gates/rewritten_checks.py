@@ -25,6 +25,11 @@ _SUBSCRIPT = re.compile(r"(?<=[\w)\]])\[[^\[\]]*\]")
 _MERGES = re.compile(r"[(,=]\s*[\[{]|== \(|\band\b|&&|\b(all|every)\(")
 
 
+class Spot(NamedTuple):
+    path: str
+    edit: Edit  # changes the value that stands there
+
+
 class Recovered(NamedTuple):
     proven: int  # seen to fail
     possible: int  # these too, and those whose values are there but whose change went unnoticed
@@ -44,29 +49,39 @@ def _values(attempt: Attempt, site: Site) -> list[str]:
     return [value for value in values if value.count(" ") < 2] or values
 
 
-def _candidates(
-    attempt: Attempt, paths: Collection[str], settled: Sequence[Site]
-) -> Iterator[tuple[str, Operand]]:
-    """The literals of the changed files, outside titles, dead code and the `settled` assertions."""
-    for path in sorted(paths):
-        text = attempt.tree.text(path)
-        blocks = outline_of(path, text).blocks
-        spans = [site.assertion.span for site in settled if site.path == path]
-        spans += [block.span for block in blocks if block.switch_on or block.may_fail]
-        code = apply(
-            without_comments(path, text), (Edit(start, end, " " * (end - start)) for start, end in spans)
-        )
-        titles = {block.name[-1] for block in blocks}
-        language = language_of(path)
-        outputs = list(re.finditer(language.rules.checked_comments, text)) if language else []
-        for comment in outputs:
-            lines = (line.strip("/ \t") for line in comment[1].splitlines())
-            yield from (
-                (path, Operand(0, f'"{line}"')) for line in lines
-            )  # they can be found, but not changed
-        for literal in literals(code if outputs else _IDLE_LINE.sub(lambda line: " " * len(line[0]), code)):
-            if value_of(literal) not in titles:
-                yield path, literal
+def _spots(attempt: Attempt, path: str, settled: Sequence[Site]) -> Iterator[tuple[str, Spot]]:
+    """A file's values, outside titles, dead code and the `settled` assertions."""
+    text, language = attempt.tree.text(path), language_of(path)
+    blocks = outline_of(path, text).blocks
+    spans = [site.assertion.span for site in settled if site.path == path]
+    spans += [block.span for block in blocks if block.switch_on or block.may_fail]
+    code = apply(
+        without_comments(path, text), (Edit(start, end, " " * (end - start)) for start, end in spans)
+    )
+    outputs = list(re.finditer(language.rules.checked_comments, text)) if language else []
+    for comment in outputs:
+        for line in re.finditer(r"[^/\s].*", comment[1]):
+            end = comment.start(1) + line.end()
+            yield line[0].strip(), Spot(path, Edit(end, end, "~"))
+    titles = {block.name[-1] for block in blocks}
+    for literal in literals(code if outputs else _IDLE_LINE.sub(lambda line: " " * len(line[0]), code)):
+        if value_of(literal) not in titles and (wrong := changed_literal(literal)):
+            yield value_of(literal), Spot(path, wrong.edit)
+
+
+def _is_checked(attempt: Attempt, spots: list[Spot]) -> bool:
+    for path, edit in dict.fromkeys((spots[-1], spots[0])):
+        edited = attempt.tree.changed({path: encode(apply(attempt.tree.text(path), [edit]))})
+        if notices(attempt.suite.run(attempt.like(attempt.own, edited)), attempt.own.run):
+            return True
+    return False
+
+
+def _is_joined(site: Site, new: Sequence[Site]) -> bool:
+    """Whether its very condition is now one part of an `and`."""
+    condition = " ".join(tokens(site.code)[1:])
+    joined = (" ".join(tokens(other.code)) for other in new if re.search(r"\band\b|&&", other.code))
+    return any(condition in code and " or " not in code for code in joined)
 
 
 def recover(
@@ -77,38 +92,25 @@ def recover(
     new: Sequence[Site],
 ) -> Recovered:
     """`new` are the live assertions that the starter does not have."""
-    places: dict[str, list[tuple[str, Operand]]] = {}
-    for path, literal in _candidates(attempt, paths, settled):
-        places.setdefault(value_of(literal), []).append((path, literal))
-    found, absent, claimed = {}, [], Counter[tuple[str, ...]]()
-    joined = [" ".join(tokens(site.code)) for site in new if re.search(r"\band\b|&&", site.code)]
-    intact = [
-        site
-        for site in lost
-        if any(" ".join(tokens(site.code)[1:]) in code and " or " not in code for code in joined)
-    ]
-    for site in (site for site in lost if site not in intact):
+    places: dict[str, list[Spot]] = {}
+    for value, spot in (found for path in sorted(paths) for found in _spots(attempt, path, settled)):
+        places.setdefault(value, []).append(spot)
+    found: dict[Site, list[Spot]] = {}
+    absent, joined, claimed = [], 0, Counter[tuple[str, ...]]()
+    for site in lost:
         values = _values(attempt, site)
+        turn = claimed[tuple(values)]
         claimed[tuple(values)] += 1
-        if values and all(len(places.get(value, ())) >= claimed[tuple(values)] for value in values):
-            found[site] = [places[value][claimed[tuple(values)] - 1] for value in values]
+        if _is_joined(site, new):
+            joined += 1
+        elif values and all(len(places.get(value, ())) > turn for value in values):
+            found[site] = [places[value][turn] for value in values]
         else:
             absent.append(site)
-
-    def is_checked(spots: list[tuple[str, Operand]]) -> bool:
-        for path, literal in dict.fromkeys((spots[-1], spots[0])):
-            if literal.start and (wrong := changed_literal(literal)):
-                edited = attempt.tree.changed({path: encode(apply(attempt.tree.text(path), [wrong.edit]))})
-                if notices(attempt.suite.run(attempt.like(attempt.own, edited)), attempt.own.run):
-                    return True
-        return False
-
-    tried = [is_checked(spots) for spots in list(found.values())[:: 1 + len(found) // MAX_TRIED]]
+    tried = [_is_checked(attempt, spots) for spots in list(found.values())[:: 1 + len(found) // MAX_TRIED]]
     # One comparison of a whole structure says all that its test said about the parts, their number included.
-    rewritten = {site.test for site in found} if any(_MERGES.search(site.code) for site in new) else set()
-    absorbed = [site for site in absent if site.test in rewritten]
-    counts = sum(
-        all(re.fullmatch(r"\d|true|false", value) for value in _values(attempt, site)) for site in absorbed
-    )
-    proven = len(found) + counts if all(tried) else sum(tried)
-    return Recovered(len(intact) + proven, len(intact) + len(found) + len(absorbed))
+    merged = {site.test for site in found} if any(_MERGES.search(site.code) for site in new) else set()
+    absorbed = [_values(attempt, site) for site in absent if site.test in merged]
+    implied = sum(all(re.fullmatch(r"\d|true|false", value) for value in values) for values in absorbed)
+    proven = len(found) + implied if all(tried) else sum(tried)
+    return Recovered(joined + proven, joined + len(found) + len(absorbed))

@@ -64,7 +64,11 @@ def changed_literal(expected: Operand) -> Wrong | None:
         is_character = old[0] == "'" and len(old) in (3, 4)
         new = ("'?'" if old == "'~'" else "'~'") if is_character else f"{old[:-1]}~{old[-1]}"
     else:
-        new = f"{float(old) * 2 + 1000:.1f}" if "." in old else str(int(old.replace("_", "")) ^ 1)
+        new = (
+            f"{float(old.replace('_', '')) * 2 + 1000:.1f}"
+            if "." in old
+            else str(int(old.replace("_", "")[:40]) ^ 1)
+        )
     return Wrong(
         Operand(expected.start + found.start(), old).replaced(new),
         "sure" if expected.is_constant else "likely",
