@@ -100,9 +100,11 @@ def main(students: int) -> None:
             )
         grade(folder, "killed", kill_at=f"{students // 2:04}")
         grade(folder, "killed")
+        differing = {
+            str(path) for path, _ in contents(folder / "killed").items() ^ contents(folder / "whole").items()
+        }
         print(
-            "After SIGKILL halfway and a rerun, the same bytes:",
-            contents(folder / "killed") == contents(folder / "whole"),
+            "After SIGKILL halfway and a rerun, these files differ:", sorted(differing) or "none", flush=True
         )
         build(folder := Path(scratch, "unchanged"), 200, misbehaving=False)
         print(

@@ -50,14 +50,15 @@ def _red(attempt: Attempt, run: SuiteRun) -> Verdict:
     command = attempt.suite.command
     failures = [failure for failure in run.failures if not attempt.lab.is_excused(failure)]
     if run.stopped:
-        limit = f"{command.timeout:g} seconds" if run.timed_out else f"the limit on {run.stopped}"
+        # Which limit a runaway meets first is a race, so only the log says.
         return Verdict(
             "fail",
-            f"The suite did not finish within {limit}, even when it ran alone.",
+            f"The suite did not finish within {command.timeout:g} seconds and the limits on memory, processes "
+            "and output, even when it ran alone.",
             "Look for a loop or a recursion that never ends, or for code that waits for input.",
-            "suite_timed_out" if run.timed_out else RED,
+            "suite_timed_out",
             evidence_of(failure for failure in failures if failure.outcome == "unfinished"),
-            log=run.output,
+            log=f"{run.output}\n[stopped at the limit on {run.stopped}]",
         )
     reason, flags = f"`{command.test}` exits {run.exit_code}.", []
     if any(not failure.name for failure in failures):
