@@ -8,11 +8,14 @@ from greencheck_grader.mutation.code import CodeMutant
 from greencheck_grader.mutation.engine import Mutant, try_mutants
 from greencheck_grader.runs.diagnosis import failed_to_build
 from greencheck_grader.runs.fast.batches import Change, run_batches
+from greencheck_grader.runs.fast.together import run_together
+from greencheck_grader.runs.parallel import in_parallel
 from greencheck_grader.runs.results import SuiteRun
 from greencheck_grader.runs.suite import Suite
 from greencheck_grader.syntax.languages import language_of
 from greencheck_grader.trees.tree import Tree
 
+MOST_TOGETHER = 10
 Fate = Literal["Killed", "Survived", "Timeout", "CompileError"]  # as Stryker's reports name them
 _DOES_NOT_PARSE = re.compile(r"(?i)(Syntax|Indentation) ?error|error TS\d|Failed to parse")
 
@@ -31,22 +34,29 @@ def fates(
     timed = suite.with_command(suite.command.test, timeout=limit)
     changes = [Change(mutant.path, mutant.start, mutant.end, mutant.padded) for mutant in mutants]
     killed, hung = run_batches(suite, tree, changes, jobs) if suite.fast and baseline.ok else (set(), set())
-    numbers = {id(mutant): number for number, mutant in enumerate(mutants)}
-    rest = [mutant for number, mutant in enumerate(mutants) if number not in killed]
-    hung_names = {mutants[number].name for number in hung}
-
-    def run(mutant: Mutant) -> SuiteRun:
-        planted = tree.changed(mutant.changes)
-        first = None if mutant.name in hung_names else timed.run_afresh(planted)
-        return (
-            first
-            if first and not first.stopped
-            else timed.launcher.launch(planted, alone=True, fast=suite.fast)
-        )
-
     found: list[Fate] = ["Killed"] * len(mutants)
-    for mutant, trial in zip(rest, try_mutants(map(CodeMutant.planted, rest), run, jobs), strict=True):
-        found[numbers[id(mutant)]] = _fate(mutant, trial.run, baseline)
+
+    def try_from_real_files(numbers: list[int]) -> None:
+        own = timed.for_submission(timed.manifests)  # so that these runs are forgotten with it
+        planted = {number: mutants[number].planted() for number in numbers}
+        run_together(own, [tree.changed(planted[number].changes) for number in numbers if number not in hung])
+        seemed_to_hang = [planted[number] for number in hung.intersection(numbers)]
+
+        def run(mutant: Mutant) -> SuiteRun:
+            mutated = tree.changed(mutant.changes)
+            first = None if mutant in seemed_to_hang else own.run(mutated)
+            return (
+                first
+                if first and not first.stopped
+                else own.launcher.launch(mutated, alone=True, fast=own.fast)
+            )
+
+        for number, trial in zip(numbers, try_mutants(planted.values(), run), strict=True):
+            found[number] = _fate(mutants[number], trial.run, baseline)
+
+    rest = [number for number in range(len(mutants)) if number not in killed]
+    shares = max(jobs, len(rest) // MOST_TOGETHER + 1)
+    list(in_parallel(try_from_real_files, [rest[start::shares] for start in range(shares)], jobs))
     return found
 
 

@@ -67,7 +67,7 @@ def parse_rubric(data: bytes, name: str) -> Rubric:
     except (tomli.TOMLDecodeError, RecursionError, ValueError) as error:
         hint = 'Text goes in straight "quotes", lists in [brackets], and each key comes once.'
         lines, number = data.decode().split("\n"), getattr(error, "lineno", 0)
-        line = f" That line is {ascii(lines[number - 1][:100])}." if 0 < number <= len(lines) else ""
+        line = f" That line is {lines[number - 1][:100]!a}." if 0 < number <= len(lines) else ""
         raise GraderError(f"{name} is not valid TOML: {error}.{line}", hint) from None
     try:
         return msgspec.convert(_checked(table, Rubric, name, ""), Rubric)

@@ -4,6 +4,7 @@ from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 
 from greencheck_grader.runs.bench import Bench
+from greencheck_grader.runs.fast import COPIES, UNFIT
 from greencheck_grader.runs.fast.forking import run_forked
 from greencheck_grader.runs.fast.shortcuts import Shortcut, find_shortcut
 from greencheck_grader.runs.go_cache import seed_go_cache
@@ -75,7 +76,7 @@ class Launcher:
             junit = self._junit_files(cwd, worktree)
             run = read_run(finished, folder / "report", worktree, junit) if finished else None
         if not run:
-            return self.launch(tree, observed, alone)
+            return SuiteRun(UNFIT, "", 0) if COPIES in command.env else self.launch(tree, observed, alone)
         return replace(
             run, shortcut=bool(shortcut), denial="" if run.ok else bench.sandbox.denial(run.said, policy)
         )

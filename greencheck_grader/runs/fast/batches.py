@@ -11,7 +11,7 @@ import shlex
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from greencheck_grader.runs.fast.shortcuts import keeps_to_itself
+from greencheck_grader.runs.fast.isolation import node_keeps_to_itself
 from greencheck_grader.runs.parallel import in_parallel
 from greencheck_grader.runs.suite import Suite
 from greencheck_grader.runs.toolchain import PROBES
@@ -39,7 +39,7 @@ def run_batches(suite: Suite, tree: Tree, changes: Sequence[Change], jobs: int) 
     code = [lab.text(path) for path in lab if CODE.fullmatch(suffix(path))]
     if shortcut and shortcut.forks_pytest and not any(map(_PYTEST_HOOK.search, code)):
         command, ending = suite.command.test, ".py"
-    elif shortcut and shortcut.node_files and keeps_to_itself(lab):
+    elif shortcut and shortcut.node_files and node_keeps_to_itself(lab):
         command, ending = f"exec node {shlex.quote(str(PROBES / 'node/mutants.cjs'))}", "js"
     else:
         return killed, hung

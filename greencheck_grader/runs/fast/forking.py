@@ -7,7 +7,7 @@ from pathlib import Path
 
 from greencheck_grader.errors import GraderError
 from greencheck_grader.runs.bench import Bench
-from greencheck_grader.runs.fast import UNFIT
+from greencheck_grader.runs.fast import COPIES, UNFIT
 from greencheck_grader.runs.process import PACKAGE_PATH, Finished, Host
 from greencheck_grader.runs.reports import read_capped
 from greencheck_grader.runs.sandbox.policy import Policy
@@ -18,7 +18,7 @@ lab_path = sys.path[:]
 sys.path += [path for path in sys.argv[1:] if "lib/python" not in path or path.endswith("-packages")]
 from greencheck_grader.runs.fast.pytest_host import main
 main(lab_path)"""
-_OF_ONE_RUN = ("HOME", "TMPDIR", "GREENCHECK_REPORT", "GREENCHECK_ROOT", "GREENCHECK_MUTANTS")
+_OF_ONE_RUN = ("HOME", "TMPDIR", "GREENCHECK_REPORT", "GREENCHECK_ROOT", "GREENCHECK_MUTANTS", COPIES)
 _unfit: set[Host] = set()  # such as a Python that is too old for our code, or has no pytest
 
 

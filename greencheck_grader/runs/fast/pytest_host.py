@@ -6,9 +6,7 @@ enters its own sandbox first and writes to a file. So a run can learn nothing of
 
 import atexit
 import contextlib
-import gc
 import importlib
-import io
 import os
 import shlex
 import signal
@@ -16,11 +14,11 @@ import sys
 import tempfile
 import threading
 import traceback
-from importlib import metadata
 from typing import Any, NoReturn
 
 from greencheck_grader.runs import warden
-from greencheck_grader.runs.fast import UNFIT
+from greencheck_grader.runs.fast import COPIES, UNFIT
+from greencheck_grader.runs.fast.pytest_warming import warm_up
 from greencheck_grader.runs.limits import set_own_limits
 from greencheck_grader.runs.sandbox import joining
 
@@ -65,32 +63,19 @@ def _become_pytest(job: dict[str, Any]) -> NoReturn:
     os.environ.update(job["env"], PWD=job["cwd"], **{warden.MARK: str(os.getppid())})
     tempfile.tempdir = None
     sys.stdin = open(0, closefd=False)  # noqa: SIM115
-    words = shlex.split(job["argv"][-1])
-    for name in [
-        name
-        for name in sys.modules
-        if name.partition(".")[0] in ("greencheck_grader", "landlockpy", "psutil")
-    ]:
+    ours = ("greencheck_grader", "landlockpy", "psutil")
+    for name in [name for name in sys.modules if name.partition(".")[0] in ours]:
         del sys.modules[name]
-    sys.path[:] = [job["cwd"]] * (words[0] != "pytest") + _lab_path
-    # A module of the lab's that bears the name of a loaded one would win in a cold run.
-    names = (
-        entry.removesuffix(".py")
-        for entry in os.listdir()
-        if entry.endswith(".py") or os.path.exists(f"{entry}/__init__.py")
-    )
-    if any(name in sys.modules for name in names):
-        os._exit(UNFIT)
+    sys.path[:] = _lab_path
     importlib.reload(sys.modules["sitecustomize"])
     importlib.import_module("greencheck_pytest").install(sys.modules["_pytest.config"])
-    pytest = sys.modules["pytest"]
-    sys.argv = [os.path.join(pytest.__path__[0], "__main__.py"), *words[words.index("pytest") + 1 :]]
-    # These change only the words of a failure, and those are always taken from a cold run.
-    sys.argv += ["--tb=no", "--assert=plain"] if "--" not in words and not sys.flags.optimize else []
-    try:
-        status = int(pytest.main())
-    except BaseException:  # such as sys.exit in a module that is being collected: rare enough to run cold
-        os._exit(UNFIT)
+    words, copies = shlex.split(job["argv"][-1]), os.environ.pop(COPIES, "").splitlines()
+    statuses = [
+        _session(words, os.path.join(job["cwd"], copy), forget=bool(copies)) for copy in copies or [""]
+    ]
+    status = 0 if copies else statuses[0]
+    if copies:
+        print(COPIES, *statuses)
     for thread in threading.enumerate():
         if not thread.daemon and thread is not threading.current_thread():
             os._exit(UNFIT)
@@ -101,29 +86,24 @@ def _become_pytest(job: dict[str, Any]) -> NoReturn:
     os._exit(status)
 
 
-def _warm_up() -> None:
-    """One session on a test of our own loads what pytest imports late, and reads the list of plugins once."""
-    import pytest
-
-    installed, read_again = list(metadata.distributions()), metadata.distributions
-    for package in installed:
-        known = {"entry_points": package.entry_points, "metadata": package.metadata}
-        known["files"] = (
-            package.files if any(entry.group == "pytest11" for entry in package.entry_points) else None
-        )
-        known = {name: value for name, value in known.items() if value is not None}
-        package.__class__ = type("Distribution", (type(package),), known)
-    metadata.distributions = lambda **search: read_again(**search) if search else iter(installed)
-    with tempfile.TemporaryDirectory() as folder, contextlib.redirect_stdout(io.StringIO()):
-        with open(f"{folder}/test_greencheck_warm.py", "w") as test:
-            test.write("def test_warm():\n    assert [1] == [2]\n")
-        pytest.main(
-            [folder, "-c", os.devnull, "--rootdir", folder, "--capture=sys", "-p", "no:cacheprovider"]
-        )
-    sys.modules.pop("test_greencheck_warm", None)
-    atexit._clear()
-    gc.collect()
-    gc.freeze()
+def _session(words: list[str], folder: str, forget: bool) -> int:
+    """Any error that escapes this, such as a sys.exit during collection, asks for a cold run."""
+    os.chdir(folder)
+    os.environ.pop("GREENCHECK_RUNNER", None)
+    sys.path[:] = [os.getcwd()] * (words[0] != "pytest") + _lab_path
+    modules = (name for name in os.listdir() if name.endswith(".py") or os.path.exists(f"{name}/__init__.py"))
+    if any(name.removesuffix(".py") in sys.modules for name in modules):
+        raise ImportError("in a cold run, a module of the lab's would win over one that is loaded already")
+    pytest, loaded = sys.modules["pytest"], set(sys.modules)
+    sys.argv = [os.path.join(pytest.__path__[0], "__main__.py"), *words[words.index("pytest") + 1 :]]
+    # These change only the words of a failure, and those are always taken from a cold run.
+    sys.argv += ["--tb=no", "--assert=plain"] if "--" not in words and not sys.flags.optimize else []
+    if (status := int(pytest.main())) in (pytest.ExitCode.INTERNAL_ERROR, pytest.ExitCode.USAGE_ERROR):
+        raise RuntimeError("the fault may be ours")
+    for name in sys.modules.keys() - loaded if forget else ():
+        if not (getattr(sys.modules[name], "__file__", None) or "").startswith(tuple(_lab_path)):
+            del sys.modules[name]
+    return status
 
 
 _lab_path: list[str] = []
@@ -133,7 +113,7 @@ def main(lab_path: list[str]) -> None:
     """`sys.path` has the grader's folders at its end for now; `lab_path` is the one that tests get."""
     _lab_path[:] = lab_path
     grader_path, sys.path[:] = sys.path[:], lab_path
-    _warm_up()
+    warm_up()
     sys.path[:] = grader_path
     warden.serve(_Fork)
     os._exit(0)  # the grader is waiting

@@ -19,14 +19,6 @@ _PYTEST = re.compile(r"(python3? -m )?pytest( .*)?")
 # What `node --test` runs when it is given no files.
 _NODE_FINDS = re.compile(r"(^|/)(test/.*|test|test-[^/]*|[^/]*[._-]test)\.[cm]?js$")
 _NODE_MAY_FIND = re.compile(r"(?i)test")
-# Whatever could carry state from one copy of a Node lab to the next, or reach beyond the copy's own modules.
-_SHARES_STATE = re.compile(
-    r"\b(globalThis|global|process|eval|Function|Reflect|setInterval|__proto__|prototype|only|mock)\b|Symbol\.for"
-    r"|\b(Object|Array|String|Number|Math|Date|JSON|console|assert)(\.\w+)+\s*=[^=]|defineProperty|import\.meta"
-    r"|await (test|it|describe|suite)\b|__(dir|file)name|require\.main|(import|require)\s*\((?![\"'])"
-    r"""|\b(from|import|require)\s*\(?\s*["'](?!\.|(node:)?(test|assert|assert/strict)["'])"""
-)
-MAX_COPIED_FILES = 100
 
 
 @dataclass(frozen=True)
@@ -55,15 +47,6 @@ def find_shortcut(command: str, tree: Tree, workdir: str, packages: Path | None)
             programs = os.path.relpath(posixpath.join(folder, "node_modules/.bin"), workdir or ".")
             return Shortcut(f'PATH="$PWD"/{shlex.quote(programs)}:$PATH {script}')
     return None
-
-
-def keeps_to_itself(tree: Tree, *also_barred: re.Pattern[str]) -> bool:
-    """Whether copies of this Node lab can share a process."""
-    code = [tree.text(path) for path in tree if CODE.fullmatch(suffix(path))]
-    barred = (_SHARES_STATE, *also_barred)
-    return len(tree) <= MAX_COPIED_FILES and not any(
-        pattern.search(text) for pattern in barred for text in code
-    )
 
 
 def _without_npm(command: str, tree: Tree, workdir: str) -> str | None:
