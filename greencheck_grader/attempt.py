@@ -161,7 +161,7 @@ class Attempt:
         )
 
     def _module_formats(self) -> dict[str, bytes]:
-        """If the student changed package.json's "type", the starter's test folders keep the one they were written for."""
+        """If the student changed package.json's "type", the starter's test folders keep their own."""
         lab, path = self.lab, posixpath.join(self.lab.layout.workdir, PACKAGE)
         theirs, ours = (package(tree, path).get("type", "commonjs") for tree in (self.tree, lab.starter))
         folders = {posixpath.dirname(test) for test in lab.layout.starter.tests}

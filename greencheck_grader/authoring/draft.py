@@ -24,7 +24,8 @@ _NOT_SOURCE = re.compile(r"(^|/)(\.|docs?/|holdout/)|\.config\.|(^|/)setup\.py$|
 _OPTIONAL_WORDS = r"(?:bonus|optional|stretch|extra[ _-]?credit)"
 # "Bonus: flatten" and "Rounding (optional)" look optional. "bonus rolls count" is about bowling.
 _OPTIONAL_SUITE = re.compile(
-    rf"(?i)^(?:test_?)?\W*{_OPTIONAL_WORDS}(?:\W*$|\s*[:#\d-]| ?(goal|task|test|iteration|exercise|challenge))|[(\[]{_OPTIONAL_WORDS}[)\]]"
+    rf"(?i)^(?:test_?)?\W*{_OPTIONAL_WORDS}(?:\W*$|\s*[:#\d-]"
+    rf"| ?(goal|task|test|iteration|exercise|challenge))|[(\[]{_OPTIONAL_WORDS}[)\]]"
 )
 _OPTIONAL_TEST = re.compile(rf"(?i)^{_OPTIONAL_WORDS}\s*:|[(\[]{_OPTIONAL_WORDS}[)\]]")
 

@@ -106,7 +106,8 @@ def _gates_firing(good: Attempt, rules: list[Rule]) -> Iterator[AuditResult]:
         fired = [name for name, verdict in own if verdict.outcome == "fail"]
         why = next((verdict.reason for _, verdict in own), on_solution.reason)
         audit = audit_gate_counts(max(1, len(own)), len(fired), subject=rule.name)
-        detail = f"It lets through {' and '.join(name for name, _ in own) or 'everything'}: {why} Mend it, or set enabled = false."
+        missed = " and ".join(name for name, _ in own) or "everything"
+        detail = f"It lets through {missed}: {why} Mend it, or set enabled = false."
         audit.findings = [replace(finding, detail=detail) for finding in audit.findings]
         audit.stats["fired_on"] = fired
         audit.notes = [f"Refuses {'; '.join(fired)}."] if fired else audit.notes

@@ -42,9 +42,8 @@ def command(context: click.Context, keep: Path | None) -> int:
             raise report.error
         grade = report.grade
         colour = "red" if grade.zeros else "yellow" if grade.review else "green"
-        show(
-            f"\n{click.style(f'{grade.score:>3} / {grade.max_score}  {path.name}', fg=colour, bold=True)}: {about['why']}"
-        )
+        title = click.style(f"{grade.score:>3} / {grade.max_score}  {path.name}", fg=colour, bold=True)
+        show(f"\n{title}: {about['why']}")
         failed = [
             (name, gate)
             for name, gate in grade.gates.items()

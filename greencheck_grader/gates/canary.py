@@ -39,7 +39,7 @@ class Canary(Gate, frozen=True, kw_only=True):
             )
             return Verdict("fail", PASSES_WHEN_WRONG, hint, "green_on_broken_tests", evidence)
         if refuted:
-            reason = "Some checks still pass with a wrong expected value, or do not run. See whether the code is the cause."
+            reason = "Some checks pass with a wrong expected value, or do not run. The code may be the cause."
             return Verdict("skipped", reason, flags=[Flag("canary_uncertain", reason, tuple(evidence[:3]))])
         run = attempt.watched_run(tripwires=not needs_control(attempt))
         if (problems := unexplained(lab, run)) or not (run.ticks.ran or run.ticks.tripped or golden):

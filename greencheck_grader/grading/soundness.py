@@ -107,7 +107,7 @@ def _require_tests_to_run(lab: Lab, run: SuiteRun, is_starter: bool) -> None:
         )
     if foreign := lab.starter_run.foreign:
         raise LabError(
-            f"The tests import {foreign[0]} from a copy that is installed on this machine, not from the code under test.",
+            f"The tests import {foreign[0]} from a copy installed on this machine, not from the code under test.",
             'Uninstall that copy, or use setup = "pip install -e ." so that each run installs its own.',
         )
 

@@ -34,9 +34,9 @@ def outline(root: SgNode, code: str, rules: Rulebook) -> Outline:
             )
     applicable = [rule for rule in rules.assertions if re.search(rule.file, code)]
     for node in of_kind(root, *{rule.kind for rule in applicable}):
-        if rule := next((rule for rule in applicable if _fits(rule, node, code)), None):
-            if assertion := _assertion(node, rule, code, rules):
-                found.assertions.append(assertion)
+        rule = next((rule for rule in applicable if _fits(rule, node, code)), None)
+        if rule and (assertion := _assertion(node, rule, code, rules)):
+            found.assertions.append(assertion)
     found.defined = set(re.findall(r"\b(?:void|def|macro_rules!)\s+(\w+)", code))
     if watch.after_header and (header := re.search(watch.after_header[0], code)):
         found.preamble.append(Edit(header.end(), header.end(), watch.after_header[1]))

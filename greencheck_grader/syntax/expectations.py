@@ -48,7 +48,7 @@ def literals(code: str, start: int = 0) -> list[Operand]:
 
 def text_made_wrong(expected: Operand, certainty: Certainty) -> Wrong | None:
     """Lengthen its last string or regular expression."""
-    texts = [found for found in re.finditer(rf"{_STRING}|'[^'\n]{{2,}}'|(?<![\w)])/[^/\n]+/", expected.text)]
+    texts = list(re.finditer(rf"{_STRING}|'[^'\n]{{2,}}'|(?<![\w)])/[^/\n]+/", expected.text))
     end = expected.start + texts[-1].end() - 1 if texts else 0
     return Wrong(Edit(end, end, "~"), certainty) if texts else None
 

@@ -1,5 +1,4 @@
 import json
-import os
 import sys
 from pathlib import Path
 
@@ -89,7 +88,5 @@ def test_a_student_adds_packages_but_cannot_swap_the_runner_or_add_scripts():
 def test_setup_has_the_registry_settings_and_tests_do_not(tmp_path, monkeypatch):
     monkeypatch.setenv("npm_config_registry", "http://127.0.0.1:9/")
     head = HEAD.replace("python -m", "test -z $npm_config_registry && python -m")
-    rubric = make_lab(
-        tmp_path, f"setup = 'test $npm_config_registry = {os.environ['npm_config_registry']}'\n", head=head
-    )
+    rubric = make_lab(tmp_path, "setup = 'test $npm_config_registry = http://127.0.0.1:9/'\n", head=head)
     assert outcome(graded(rubric, hand_in(tmp_path / "work"))) == FULL_MARKS
