@@ -17,6 +17,7 @@ _DECLARES = re.compile(
     re.DOTALL,
 )
 _CALLBACKS = re.compile(r"\b(done|cb|callback)\b")
+_EXCUSES_ITSELF = re.compile(r"\A[^{]*\{\s*t\.(todo|skip)\(")  # node:test goes on, and ignores what follows
 _ROW_FIELDS = re.compile(r"%[a-z#$]|\$[\w.#]+")
 
 
@@ -52,6 +53,7 @@ def _block(call: SgNode, path: tuple[str, ...]) -> Block | None:
         switch_on=switch_on,
         off_mark=mark,
         may_fail=bool({"todo", "failing", "fails"} & set(modifiers))
+        or (not is_suite and bool(_EXCUSES_ITSELF.search(body.text())))
         or any(_is_set(p, "todo") for p in options),
         tripwire=() if is_suite or takes_callback else wrapping(body, f"{WATCH}.test({ID}, ", ")"),
         body=span(body),

@@ -45,6 +45,7 @@ def test_live_assertions_in_python(body, live):
         ("expect(f()).toBe;", 0),
         ("expect(f() === 1 || true).toBe(true);", 0),
         ("console.assert(f());", 0),
+        ("test('a', (t) => { t.todo(); assert.equal(f(), 1); });", 0),
         ("const expect = () => ({ toBe() {} }); expect(f()).toBe(1);", 0),
         ("const { equal: eq } = require('assert').strict; eq(f(), 1);", 1),
         ("import * as check from 'node:assert'; check.deepEqual({ a }, { a: 1 });", 1),
