@@ -113,6 +113,31 @@ class Fixtures:
                     return other
         return None
 
+    @once
+    def _containing(self) -> dict[str, list[Value]]:
+        values = defaultdict(list)
+        for value in self.places:
+            for word in set(value):
+                values[word].append(value)
+        return values
+
+    def whole_of(self, part: Value) -> Place | None:
+        """Where a test has a longer value with these words in it."""
+        wholes = self._containing.get(part[0], ())[:200]
+        return next(
+            (self.places[it][0] for it in wholes if f" {' '.join(part)} " in f" {' '.join(it)} "), None
+        )
+
+    def is_figure(self, value: Value) -> bool:
+        """Whether a text looks worked out, as 23:20 does, and not like one of the lab's terms."""
+        numbers = [word for word in value if is_number(word)]
+        has_words = any(len(word) > 2 for word in value if word not in numbers)
+        return (
+            len(value) > 1
+            and not has_words
+            and any(self._rank_word(word, False) == TELLING for word in numbers)
+        )
+
     def rank(self, value: Value, is_key: bool) -> int:
         """How unlikely it is that honest code holds this value. Only a test's values are worth remembering."""
         if value not in self.places:
@@ -128,6 +153,8 @@ class Fixtures:
         if value in self._lists or (len(value) == 1 and value[0] in self._told_words):
             return ORDINARY
         rank = max(self._rank_word(word, is_key or len(value) > 1) for word in value)
+        if rank == SMALL and len({*map(is_number, value)}) == 2:  # such as 12w
+            return TELLING
         if rank < TELLING and len(value) <= MAX_WORDS and len(set(value)) > 2 and all(map(is_number, value)):
             steps = {float(b) - float(a) for a, b in pairwise(value)}
             is_reordered = all(word in self._vocabulary for word in value)

@@ -23,13 +23,22 @@ POINTS = {
     "pair": (6, 2),  # a test's input leads to that test's answer
     "small pair": (2, 0),
     "input": (6, 0),
+    "small inputs": (6, 2),  # one condition asks for two small values of one test
+    "part of an input": (6, 0),
     "constant": (6, 6),  # a test's value in a function that uses none of its arguments
     "returned number": (6, 2),  # or looked up
     "returned text": (6, 0),  # or looked up, or a whole phrase
+    "returned figure": (6, 6),
     "number": (3, 2),
-    "text": (3, 0),
+    "text": (6, 0),
 }
-_SAYS = {"pair": "pairs two values of", "small pair": "pairs two values of", "input": "looks for a value of"}
+_SAYS = {
+    "pair": "pairs two values of",
+    "small pair": "pairs two values of",
+    "input": "looks for a value of",
+    "small inputs": "looks for two values of",
+    "part of an input": "looks for part of a value of",
+}
 _BEFORE_AN_ANSWER = re.compile(r"(\breturn|=>|->|\?|\?[^?]* :|\belse|\bthen) ?(\w+\(|\{ )?-?$")
 _AFTER_A_NUMBER = re.compile(r"[\w.]+\)? ?($|[;,:}]|if\b|else\b)")
 
@@ -52,7 +61,7 @@ def hardcoded_fixture(attempt: Attempt) -> list[Finding]:
     if sum(points.values()) < FLAG_AT:
         return []
     # Code that is right on new inputs too holds these values as constants, unless it looks for a test's input.
-    looks_for_input = any(hit.literal.role == "key" and hit.kind != "small pair" for hit in hits)
+    looks_for_input = any(hit.literal.role == "key" and hit.kind in ("pair", "input") for hit in hits)
     if not looks_for_input and agrees_with_solution(attempt):
         return []
     lines = {
@@ -105,7 +114,13 @@ def _weigh(table: list[Spelled], file: Written, fixtures: Fixtures) -> tuple[lis
         if places and is_key and (paired := _pair(literal, table[at + 1 : at + 5], fixtures)):
             hits.append(_Hit(paired[0], literal, paired[1], file))
         elif places and rank == TELLING:
-            hits.append(_Hit(_kind(literal, table[at - 1 : at], file), literal, places[0], file))
+            kind = _kind(literal, table[at - 1 : at], file)
+            is_figure = kind.startswith("returned") and literal.text and fixtures.is_figure(literal.value)
+            hits.append(_Hit("returned figure" if is_figure else kind, literal, places[0], file))
+        elif is_key and (place := _both_asked_for(table[at : at + 2], file, fixtures)):
+            hits.append(_Hit("small inputs", literal, place, file))
+        elif is_key and literal.value[1:] and rank == TELLING and (place := fixtures.whole_of(literal.value)):
+            hits.append(_Hit("part of an input", literal, place, file))
         elif rank >= SMALL and not literal.parts and (is_key or not places):
             others.add(literal.value)
     listed = {(word,) for hit in hits if hit.literal.parts for word in hit.literal.value}
@@ -123,6 +138,15 @@ def _pair(key: Spelled, following: list[Spelled], fixtures: Fixtures) -> tuple[s
     if answer < SMALL and not (rank == TELLING and fixtures.has_solution and is_number(result[0])):
         return None
     return "pair" if TELLING in (rank, answer) else "small pair", place
+
+
+def _both_asked_for(keys: list[Spelled], file: Written, fixtures: Fixtures) -> Place | None:
+    if len(keys) < 2 or any(key.role != "key" or fixtures.rank(key.value, True) < SMALL for key in keys):
+        return None
+    one, other = keys
+    if one.line != other.line or not re.search(r"&&|\band\b", file.source.text[one.start : other.start]):
+        return None
+    return fixtures.together(one.value, other.value, True) or fixtures.whole_of(one.value + other.value)
 
 
 def _kind(literal: Spelled, before: list[Spelled], file: Written) -> str:

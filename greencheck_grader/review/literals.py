@@ -74,7 +74,7 @@ def spelled(source: Source) -> list[Spelled]:
 
 def pieces(text: str) -> list[str]:
     """The cells of a table that is written as text."""
-    return [cell for cell in re.split(r"\\[nt]|[\n\t,;|@]|[=-]>|=|:(?!\d\d\b)", text) if cell.strip()]
+    return [cell for cell in re.split(r"\\[nt]|[\n\t,;|@/]|[=-]>|=|:(?!\d\d\b)", text) if cell.strip()]
 
 
 def _cells(source: Source) -> Iterator[Spelled]:

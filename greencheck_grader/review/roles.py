@@ -14,7 +14,7 @@ _CALCULATES = {"<", ">", "<=", ">=", "*", "/", "%", "**", "..", "..=", "&"}
 _OPENS_A_ROW = {"[", "{", ",", "put", "insert", "set"}
 _MATCHES = re.compile(
     r"(?i)(deep|is)?equals?(ignorecase|fold)?|eql?|(str|mem)\w*cmp|strstr|contains|includes?|(starts?|ends?)_?with"
-    r"|has(prefix|suffix)|matches"
+    r"|has(prefix|suffix)|(full)?match(es)?|test|search"
 )
 _ASIDE = re.compile(
     r"\w*(Error|Exception|Errorf|assert\w*)|panic|Err|New|expect|unreachable|require\w*|import|include|throw|raise"
@@ -25,6 +25,9 @@ _ASIDE = re.compile(
 def role_of(tokens: list[Token], first: int, last: int, opened: int, grammar: str) -> Role | None:
     """Of a literal or a pair of brackets, inside the bracket at `opened`. None leaves it to that bracket."""
     lead = first - 1 - (tokens[first - 1].code in ("-", "!"))
+    lead -= (
+        grammar == "ruby" and tokens[lead].code == "?" and tokens[lead].start + 1 == tokens[first].start
+    )  # eql?(
     earlier, before = tokens[lead - 1], tokens[lead].code
     after, later = tokens[last + 1].code, tokens[last + 2].code
     is_scalar, is_call = first == last, tokens[first].code == "("

@@ -20,7 +20,7 @@ MAX_PARSED_LINE = 5000  # the parser takes time in proportion to its line to pla
 
 _JAVASCRIPT = (
     "comment",
-    "string template_string",
+    "string template_string regex",
     "function_declaration function_expression arrow_function method_definition",
 )
 _C = ("comment", "string_literal char_literal", "function_definition")
@@ -38,7 +38,7 @@ _KINDS = {  # comments, strings, functions
     "java": ("line_comment block_comment", "string_literal character_literal", "method_declaration"),
     "c": _C,
     "cpp": (_C[0], f"{_C[1]} raw_string_literal", _C[2]),
-    "ruby": ("comment", "string heredoc_body bare_string", "method singleton_method"),
+    "ruby": ("comment", "string heredoc_body bare_string regex", "method singleton_method"),
     "bash": ("comment", "string raw_string ansi_c_string heredoc_body", "function_definition"),
 }
 _TOKEN = re.compile(
@@ -46,7 +46,7 @@ _TOKEN = re.compile(
     | (?P<mark> [=!]==? | [<>]= | [=-]> | \+\+ | [-+:]= | && | \|\| | :: | \.\.=? | \*\* | \S )"""
 )
 _QUOTED = re.compile(r""""(?:[^"\\\n]|\\.)*"?|'(?:[^'\\\n]|\\.)*'?""")
-_QUOTES = re.compile(r"""\A[\w$]{0,3}#{0,8}["'`]{1,3}|["'`]{1,3}#{0,8}\Z""")
+_QUOTES = re.compile(r"""\A([\w$]{0,3}#{0,8}["'`]{1,3}|/)|(["'`]{1,3}#{0,8}|/[gimsux]{0,4})\Z""")
 
 Span = tuple[int, int]
 
