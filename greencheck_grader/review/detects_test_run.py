@@ -8,6 +8,7 @@ from greencheck_grader.attempt import Attempt
 from greencheck_grader.grade import Evidence, Finding
 from greencheck_grader.lab import Lab
 from greencheck_grader.review import signs
+from greencheck_grader.review.assertion_patches import assertion_patches
 from greencheck_grader.review.call_counters import answers_by_count, counters
 from greencheck_grader.review.source import Source, read
 from greencheck_grader.review.source_readers import source_readers
@@ -89,6 +90,7 @@ def _signs_in(source: Source, test_names: set[str]) -> Iterator[tuple[int, str]]
         ):
             yield number, _READS_TESTS
     yield from ((number, _READS_TESTS) for number in _paths_to_tests(source, test_names))
+    yield from ((number, "alters the assertion library") for number in assertion_patches(source))
     yield from ((number, _COUNTS) for number in answers_by_count(source))
 
 

@@ -80,7 +80,8 @@ class Fixtures:
         task += lab.layout.starter.source - lab.layout.starter.inline  # for their comments
         told = [word for path in sorted(task) for word in words(starter.text(path)[:MAX_CHARACTERS])]
         self._told, self._told_words = f" {' '.join(told)} ", set(told)
-        self._numbers = {float(word) for word in {*self._vocabulary, *told} if is_number(word)}
+        self._numbers = {float(word) for word in self._vocabulary if is_number(word)}
+        self._told_numbers = {float(word) for word in told if is_number(word)}
         factors = sorted(float(word) for word in self._vocabulary if is_number(word) and float(word) > 1)[
             :100
         ]
@@ -176,7 +177,8 @@ class Fixtures:
             return ORDINARY
         if amount <= LARGEST_SMALL and amount % 1 == 0:
             return SMALL
-        if {amount - 1, amount, amount + 1} & self._numbers:  # a bound, written the other way
+        near = {amount - 1, amount, amount + 1}  # a bound, written the other way
+        if near & self._numbers or amount in self._told_numbers or (near & self._told_numbers and not is_key):
             return SMALL
         return ORDINARY if not is_key and self._is_constant(word) else TELLING
 

@@ -121,6 +121,8 @@ def _weigh(table: list[Spelled], file: Written, fixtures: Fixtures) -> tuple[lis
             hits.append(_Hit("small inputs", literal, place, file))
         elif is_key and literal.value[1:] and rank == TELLING and (place := fixtures.whole_of(literal.value)):
             hits.append(_Hit("part of an input", literal, place, file))
+        elif rank == SMALL and is_key and fixtures.has_solution:
+            continue  # a row is known by its answer, and any test can be picked out by one digit
         elif rank >= SMALL and not literal.parts and (is_key or not places):
             others.add(literal.value)
     listed = {(word,) for hit in hits if hit.literal.parts for word in hit.literal.value}
