@@ -8,9 +8,9 @@ import msgspec
 
 from greencheck_grader.appeals import stored
 from greencheck_grader.appeals.ruling import NO_SUBMISSION, ContentId, Text
-from greencheck_grader.cohort.ledger import APPEALS, read_grade
 from greencheck_grader.errors import GraderError
 from greencheck_grader.grade import Points
+from greencheck_grader.ledger import APPEALS, read_grade
 from greencheck_grader.text import one_line
 from greencheck_grader.trees.litter import is_litter
 

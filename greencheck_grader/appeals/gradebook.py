@@ -12,9 +12,9 @@ from msgspec import structs
 from greencheck_grader.appeals.appeal import Appeal, read_appeals
 from greencheck_grader.appeals.decisions import DECISIONS, add_decision, read_decisions
 from greencheck_grader.appeals.ruling import NO_SUBMISSION, Decision, Ruling, is_about, rule
-from greencheck_grader.cohort.ledger import Row, read_grade, row_of
 from greencheck_grader.errors import GraderError, did_you_mean
 from greencheck_grader.grade import Grade
+from greencheck_grader.ledger import Row, read_grade, row_of
 from greencheck_grader.text import one_line
 
 

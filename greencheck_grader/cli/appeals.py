@@ -28,8 +28,9 @@ def list_appeals(out: Path) -> None:
     Example:
       greencheck-grade appeals list grades
     """
+    from greencheck_grader import ledger
     from greencheck_grader.appeals.gradebook import Gradebook
-    from greencheck_grader.cohort import ledger, terminal
+    from greencheck_grader.cohort import terminal
 
     book = Gradebook(out, ledger.current_rows(out))
     show(terminal.render_appeals(book) + terminal.section(terminal.UNAPPLIED, list(book.unapplied())))
@@ -55,8 +56,9 @@ def decide(
     """
     from filelock import FileLock
 
+    from greencheck_grader import ledger
     from greencheck_grader.appeals.gradebook import Gradebook
-    from greencheck_grader.cohort import ledger, outputs
+    from greencheck_grader.cohort import outputs
     from greencheck_grader.text import inert
 
     if [waive, score, uphold].count(None) != 2 or not reason.strip():
@@ -80,7 +82,8 @@ def apply(out: Path) -> None:
     Example:
       greencheck-grade appeals apply grades
     """
-    from greencheck_grader.cohort import ledger, outputs, terminal
+    from greencheck_grader import ledger
+    from greencheck_grader.cohort import outputs, terminal
 
     book = outputs.write_outputs(out, ledger.current_rows(out))
     applied = count_of(sum(len(standing.ruling.decisions) for standing in book.standings), "decision")

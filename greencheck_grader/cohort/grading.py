@@ -10,12 +10,12 @@ from pathlib import Path
 import msgspec
 
 from greencheck_grader.cohort.entries import Entry, find_entries
-from greencheck_grader.cohort.ledger import LEDGER, STAMP, Row, folder_name, read_ledger, row_of
 from greencheck_grader.cohort.roster import read_roster, with_roster
 from greencheck_grader.errors import GraderError, LabError
 from greencheck_grader.files import write_atomically
 from greencheck_grader.grade import Grade
 from greencheck_grader.grading.grader import Grader, Progress, Report, failed
+from greencheck_grader.ledger import LEDGER, STAMP, Row, folder_name, read_ledger, row_of
 from greencheck_grader.reports.saving import make_output_folder, save
 from greencheck_grader.rubric.material import Material, gather
 from greencheck_grader.rubric.reading import RubricFile, read_rubric

@@ -3,9 +3,9 @@
 from pathlib import Path
 
 from greencheck_grader.appeals.gradebook import Gradebook
-from greencheck_grader.cohort.ledger import Row, write_ledger
 from greencheck_grader.cohort.sheet import write_sheet
 from greencheck_grader.files import write_atomically
+from greencheck_grader.ledger import Row, write_ledger
 from greencheck_grader.reports.index import index_page
 from greencheck_grader.reports.saving import save_feedback
 

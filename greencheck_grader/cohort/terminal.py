@@ -8,8 +8,8 @@ from click import style
 
 from greencheck_grader.appeals.gradebook import Gradebook
 from greencheck_grader.appeals.ruling import Ruling
-from greencheck_grader.cohort import summary
-from greencheck_grader.cohort.ledger import Row
+from greencheck_grader.ledger import Row
+from greencheck_grader.reports import summary
 from greencheck_grader.text import count_of, inert, one_line
 
 SHOWN = 10

@@ -3,9 +3,9 @@
 from pathlib import Path
 
 from greencheck_grader.appeals.gradebook import Gradebook
-from greencheck_grader.cohort.ledger import LEDGER, current_rows
 from greencheck_grader.errors import GraderError
 from greencheck_grader.files import write_atomically
+from greencheck_grader.ledger import LEDGER, current_rows
 from greencheck_grader.text import one_line
 
 

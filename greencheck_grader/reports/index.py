@@ -3,8 +3,7 @@
 from collections import Counter
 
 from greencheck_grader.appeals.gradebook import Gradebook, Standing
-from greencheck_grader.cohort import summary
-from greencheck_grader.reports import queue
+from greencheck_grader.reports import queue, summary
 from greencheck_grader.reports.document import inline, mark
 from greencheck_grader.reports.markup import Content, Html, page, tag
 from greencheck_grader.reports.wording import mark_of

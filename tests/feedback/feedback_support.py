@@ -9,10 +9,10 @@ import sys
 import tempfile
 from pathlib import Path
 
-from greencheck_grader.cohort.ledger import folder_name, row_of
 from greencheck_grader.cohort.outputs import write_outputs
 from greencheck_grader.grade import Evidence, Flag, Judged, Verdict, add_up
 from greencheck_grader.grading.grader import Report
+from greencheck_grader.ledger import folder_name, row_of
 from greencheck_grader.reports.saving import save
 from greencheck_grader.trees.tree import object_id
 

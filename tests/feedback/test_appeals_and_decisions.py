@@ -8,9 +8,9 @@ from feedback_support import HONEST, IMG, STARTER, cli, hand_in, make_lab, repor
 from greencheck_grader.appeals.decisions import read_decisions
 from greencheck_grader.appeals.gradebook import Gradebook
 from greencheck_grader.appeals.ruling import Decision, rule
-from greencheck_grader.cohort.ledger import current_rows
 from greencheck_grader.errors import GraderError
 from greencheck_grader.grade import Judged, Verdict, add_up
+from greencheck_grader.ledger import current_rows
 from greencheck_grader.reports.saving import save
 
 DECISION = (

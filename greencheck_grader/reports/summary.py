@@ -8,8 +8,8 @@ from greencheck_grader.appeals.ruling import Ruling
 from greencheck_grader.audit.guards import audit_gate_counts
 from greencheck_grader.audit.ledger import audit_ledger
 from greencheck_grader.audit.result import AuditResult
-from greencheck_grader.cohort.ledger import Row
 from greencheck_grader.grade import rounded
+from greencheck_grader.ledger import Row
 
 BANDS = 10
 _CAUSES = {
