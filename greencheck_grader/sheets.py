@@ -1,22 +1,56 @@
 """CSV as spreadsheets save it: any usual separator, title rows, empty rows, loosely typed headers."""
 
 import csv
+import io
 import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
 from itertools import chain, islice
+from pathlib import Path
 
 from greencheck_grader.errors import GraderError
-from greencheck_grader.text import one_line
+from greencheck_grader.text import one_line, printable
 
 SEPARATORS = "\t;,|"
 HEADER_WITHIN = 50  # lines from the top
 _SUMMARY = re.compile(r"(?:(?:grand )?totals?|sum|average|mean):?", re.IGNORECASE)
+_HARMLESS = re.compile(r"-(\d+([.,]\d+)?)?")  # a negative number, or Moodle's mark for no grade
 
 
 def column_key(name: str) -> str:
     """What two spellings of one header share, as `Student ID` and `student_id` do."""
     return re.sub(r"[\s_-]+", "", name).casefold()
+
+
+def as_id(cell: str) -> str:
+    """A spreadsheet may save the id 12 as 12.0."""
+    return re.sub(r"^(\d+)[.,]0+$", r"\1", cell)
+
+
+def csv_bytes(rows: Iterable[Iterable[object]]) -> bytes:
+    text = io.StringIO()
+    csv.writer(text).writerows(map(_never_a_formula, row) for row in rows)
+    return text.getvalue().encode()
+
+
+def _never_a_formula(value: object) -> object:
+    """A spreadsheet runs text that starts like a formula, unless an apostrophe comes first."""
+    if not isinstance(value, str):
+        return value
+    text = printable(value)
+    would_run = text.lstrip().startswith(("=", "+", "-", "@")) and not _HARMLESS.fullmatch(text)
+    return f"'{text}" if would_run else text
+
+
+def load_sheet(path: Path, wanted: Collection[str], hint: str) -> dict[int, dict[str, str]]:
+    """A file's rows by line number. The `hint` is for a file that cannot be opened."""
+    try:
+        with path.open(encoding="utf-8-sig", newline="") as lines:
+            return dict(read_sheet(lines, path.name, wanted))
+    except UnicodeDecodeError:
+        raise GraderError(f"{path.name} is not UTF-8 text.", 'Save it again as "CSV UTF-8".') from None
+    except OSError as error:
+        raise GraderError(f"{path} cannot be read: {error.strerror}.", hint) from None
 
 
 def read_sheet(

@@ -115,7 +115,7 @@ def _entries(folder: Path, scratch: Path, file: RubricFile, out: Path, roster: P
             f"There is no folder of submissions at {folder}.", "Name a folder, or a bulk download's zip."
         )
     entries = find_entries(folder.resolve(), [out.resolve(), file.path])
-    entries = with_roster(entries, read_roster(roster)) if roster else entries
+    entries = with_roster(entries, read_roster(roster, entries)) if roster else entries
     if not entries:
         raise GraderError(f"{folder} holds no submissions.", "It needs a folder or a zip for each student.")
     return sorted(entries, key=lambda entry: (entry.student.casefold(), entry.student))

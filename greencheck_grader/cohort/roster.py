@@ -3,11 +3,12 @@
 import re
 import unicodedata
 from collections import Counter, defaultdict
+from collections.abc import Collection
 from pathlib import Path
 
 from greencheck_grader.cohort.entries import Entry
 from greencheck_grader.errors import GraderError
-from greencheck_grader.sheets import read_sheet
+from greencheck_grader.sheets import as_id, load_sheet
 from greencheck_grader.text import one_line
 
 MAX_ROSTER_BYTES = 20 * 2**20
@@ -26,6 +27,13 @@ _IDS = (
 _URLS = ("url", "git url", "repo", "repo url", "repository", "repository url")
 _REFS = ("ref", "branch", "tag", "commit")
 _NOT_STUDENTS = ("pointspossible", "studenttest")  # rows that Canvas adds
+# What sets a note under the list apart from the names in it.
+_SIGNS_OF_A_NOTE = (
+    re.compile(r"[:=#*©]"),
+    re.compile(r"\s"),
+    re.compile(r"\s\d|\d\s|\d[-/.]\d"),
+    re.compile(r"(?i)\b(totals?|count|students|rows|(export|generat|print|download|creat|updat)ed|end of)\b"),
+)
 
 
 def name_key(text: str) -> str:
@@ -33,29 +41,42 @@ def name_key(text: str) -> str:
     return re.sub(r"[\W_]", "", unicodedata.normalize("NFKD", text.casefold()))
 
 
-def read_roster(path: Path) -> list[dict[str, str]]:
+def read_roster(path: Path, entries: Collection[Entry] = ()) -> list[dict[str, str]]:
+    """Each student's cells in the known columns. A row that fits one of the `entries` is surely a student's."""
+    if path.is_file() and path.stat().st_size > MAX_ROSTER_BYTES:
+        raise GraderError(
+            f"{path.name} is over the limit of 20 MB for a roster.", "Check that it is the class list."
+        )
     known = (*_NAMES, *_HALVES, *_IDS, *_URLS, *_REFS)
-    try:
-        if path.stat().st_size > MAX_ROSTER_BYTES:
-            raise GraderError(
-                f"{path.name} is over the limit of 20 MB for a roster.", "Check that it is the class list."
-            )
-        with path.open(encoding="utf-8-sig", newline="") as lines:
-            rows = [row for _, row in read_sheet(lines, path.name, known)]
-    except UnicodeDecodeError:
-        raise GraderError(f"{path.name} is not UTF-8 text.", 'Save it again as "CSV UTF-8".') from None
-    except OSError as error:
-        raise GraderError(f"The roster {path} cannot be read: {error.strerror}.", "Check --roster.") from None
-    # A spreadsheet may save the id 12 as 12.0.
-    rows = [
-        {column: re.sub(r"^(\d+)[.,]0+$", r"\1", row[column]) for column in known if column in row}
-        for row in rows
-    ]
-    rows = [row for row in rows if _name(row) and name_key(_name(row)) not in _NOT_STUDENTS]
-    if not rows:
+    sheet = load_sheet(path, known, "Check --roster.")
+    listed = {
+        line: row for line, row in sheet.items() if _name(row) and name_key(_name(row)) not in _NOT_STUDENTS
+    }
+    if not listed:
         hint = "It needs a header row with a column such as student, name, username, id or email."
         raise GraderError(f"{path.name} lists no students.", hint)
-    return [dict(cells) for cells in dict.fromkeys(tuple(row.items()) for row in rows)]
+    *others, last = listed.values()
+    handed_in = {key for entry in entries for key in _keys_of_entry(entry)}
+    if _is_like_a_note(last, others) and handed_in.isdisjoint(keys_of(last)):
+        raise GraderError(
+            f'{path.name}, line {max(listed)}: the last row, "{one_line(_name(last))}", does not look like a student.',
+            "Delete it, or move it up if it is one.",
+        )
+    rows = (
+        tuple((column, as_id(row[column])) for column in known if column in row) for row in listed.values()
+    )
+    return [dict(cells) for cells in dict.fromkeys(rows)]
+
+
+def _is_like_a_note(last: dict[str, str], others: list[dict[str, str]]) -> bool:
+    """Whether it has a sign that is not usual in this list, where `Team 3` may well be a name."""
+
+    def signs(row: dict[str, str]) -> set[object]:
+        found: set[object] = {sign for sign in _SIGNS_OF_A_NOTE if sign.search(_name(row))}
+        return found | {"one cell"} if sum(map(bool, row.values())) == 1 else found
+
+    seen = Counter(sign for row in others for sign in signs(row))
+    return bool(others) and any(seen[sign] <= len(others) / 2 for sign in signs(last))
 
 
 def _first(row: dict[str, str], columns: tuple[str, ...]) -> str:
@@ -76,6 +97,12 @@ def keys_of(row: dict[str, str]) -> set[str]:
     return set(map(name_key, values)) - {""}
 
 
+def _keys_of_entry(entry: Entry) -> list[str]:
+    """A platform's id is surest, then the whole name, then the end of a name such as `course-lab-username`."""
+    endings = [entry.student[dash.end() :] for dash in re.finditer("-", entry.student)]
+    return [name_key(text) for text in (*entry.ids.values(), entry.student, *endings)]
+
+
 def with_roster(entries: list[Entry], rows: list[dict[str, str]]) -> list[Entry]:
     """Each entry with its row's ids, and a new entry for each row that has none."""
     rows_by_key: dict[str, list[int]] = defaultdict(list)
@@ -85,12 +112,7 @@ def with_roster(entries: list[Entry], rows: list[dict[str, str]]) -> list[Entry]
     matched: dict[int, Entry] = {}
     unlisted = []
     for entry in entries:
-        # A platform's id is surest, then the whole name, then the end of a name such as `course-lab-username`.
-        endings = [entry.student[dash.end() :] for dash in re.finditer("-", entry.student)]
-        candidates = (
-            rows_by_key.get(name_key(text)) for text in (*entry.ids.values(), entry.student, *endings)
-        )
-        numbers = next(filter(None, candidates), [])
+        numbers = next(filter(None, map(rows_by_key.get, _keys_of_entry(entry))), [])
         if len(numbers) > 1:
             names = " and ".join(one_line(_name(rows[number])) for number in numbers[:3])
             hint = "Rename the entry to that student's id or username."
@@ -108,11 +130,9 @@ def with_roster(entries: list[Entry], rows: list[dict[str, str]]) -> list[Entry]
     taken = Counter(entry.student.casefold() for entry in entries)
     taken.update(_name(row).casefold() for number, row in enumerate(rows) if number not in matched)
     for number, row in enumerate(rows):
-        name = (
-            _name(row)
-            if taken[_name(row).casefold()] == 1
-            else f"{_name(row)}_{_first(row, _IDS) or number + 1}"
-        )
+        name = _name(row)
+        if taken[name.casefold()] != 1:
+            name += f"_{_first(row, _IDS) or number + 1}"
         entry = matched.setdefault(number, Entry(name))
         entry.url, entry.ref = _first(row, _URLS), _first(row, _REFS) or None
         entry.ids |= {

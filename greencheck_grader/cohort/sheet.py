@@ -1,33 +1,8 @@
 """grades.csv, for a spreadsheet."""
 
-import csv
-import io
-import re
-from collections.abc import Iterable
-
 from greencheck_grader.appeals.gradebook import Gradebook
 from greencheck_grader.files import write_atomically
-from greencheck_grader.text import printable
-
-_HARMLESS = re.compile(r"-(\d+([.,]\d+)?)?")  # a negative number, or Moodle's mark for no grade
-
-
-def cell(value: object) -> object:
-    """A spreadsheet runs text that starts like a formula, unless an apostrophe comes first."""
-    if not isinstance(value, str):
-        return value
-    text = printable(value)
-    return (
-        f"'{text}"
-        if text.lstrip().startswith(("=", "+", "-", "@")) and not _HARMLESS.fullmatch(text)
-        else text
-    )
-
-
-def csv_bytes(rows: Iterable[Iterable[object]]) -> bytes:
-    text = io.StringIO()
-    csv.writer(text).writerows(map(cell, row) for row in rows)
-    return text.getvalue().encode()
+from greencheck_grader.sheets import csv_bytes
 
 
 def write_sheet(book: Gradebook) -> None:

@@ -4,7 +4,6 @@ import re
 from pathlib import Path
 
 from greencheck_grader.appeals.gradebook import Gradebook, Standing
-from greencheck_grader.cohort.sheet import csv_bytes
 from greencheck_grader.errors import GraderError
 from greencheck_grader.grade import rounded
 from greencheck_grader.platforms.filling import (
@@ -17,7 +16,7 @@ from greencheck_grader.platforms.filling import (
     read_rows,
     scaled,
 )
-from greencheck_grader.sheets import column_key
+from greencheck_grader.sheets import column_key, csv_bytes
 
 _NAMES = ("Student", "LastName", "FirstName")
 _IDS = ("ID", "SIS User ID", "SIS Login ID", "Integration ID")

@@ -11,7 +11,7 @@ from greencheck_grader.appeals.ruling import Ruling
 from greencheck_grader.cohort.roster import keys_of, name_key
 from greencheck_grader.errors import GraderError
 from greencheck_grader.grade import rounded
-from greencheck_grader.sheets import read_sheet
+from greencheck_grader.sheets import as_id, load_sheet
 from greencheck_grader.text import one_line
 
 Cells = dict[str, str]
@@ -36,23 +36,12 @@ class Filled:
 
 
 def read_rows(path: Path, columns: Collection[str]) -> list[Cells]:
-    try:
-        with path.open(encoding="utf-8-sig", newline="") as lines:
-            rows = [row for _, row in read_sheet(lines, path.name, columns)]
-    except UnicodeDecodeError:
-        raise GraderError(
-            f"{path.name} is not UTF-8 text.", 'Download it again, or save it as "CSV UTF-8".'
-        ) from None
-    except OSError as error:
-        raise GraderError(
-            f"{path} cannot be read: {error.strerror}.", "Name the sheet that you downloaded."
-        ) from None
+    hint = "Name the sheet that you downloaded."
+    rows = list(load_sheet(path, columns, hint).values())
     if not rows:
-        raise GraderError(f"{path.name} has no rows.", "Name the sheet that you downloaded.")
-    for row in rows:  # a tool that took the ids for numbers has added ".0"
-        row |= {
-            key: re.sub(r"^(\d+)[.,]0+$", r"\1", text) for key, text in row.items() if "ID" in key.split()
-        }
+        raise GraderError(f"{path.name} has no rows.", hint)
+    for row in rows:
+        row |= {header: as_id(cell) for header, cell in row.items() if "ID" in header.split()}
     return rows
 
 
@@ -62,10 +51,8 @@ def find_column(headers: Sequence[str], chosen: str | None, lab: str) -> str:
     def words(text: str) -> str:
         return " " + " ".join(re.findall(r"[^\W\d_]+|\d+", text.casefold())) + " "
 
-    wanted, titles = (
-        words(chosen or lab),
-        {header: re.sub(r"\s*\([^()]*\)$", "", header) for header in headers},
-    )
+    wanted = words(chosen or lab)
+    titles = {header: re.sub(r"\s*\([^()]*\)$", "", header) for header in headers}
     fits = [header for header, title in titles.items() if wanted in (words(header), words(title))]
     fits = fits or [header for header, title in titles.items() if wanted in words(title)]
     if len(fits) != 1:
@@ -140,7 +127,8 @@ def pair_up(
     for standing in (standing for standing in book.standings if standing.ruling.score is not None):
         numbers = by_platform(standing)
         numbers = by_roster(standing) if numbers is None else numbers
-        unlisted += [standing.row.student] * (not numbers)
+        if not numbers:
+            unlisted.append(standing.row.student)
         for number in numbers:
             if (first := paired.setdefault(number, standing)) is not standing:
                 names = f"{one_line(first.row.student)} and {one_line(standing.row.student)}"

@@ -5,7 +5,6 @@ from collections import defaultdict
 from pathlib import Path
 
 from greencheck_grader.appeals.gradebook import Gradebook, Standing
-from greencheck_grader.cohort.sheet import csv_bytes
 from greencheck_grader.errors import GraderError
 from greencheck_grader.grade import rounded
 from greencheck_grader.platforms.filling import (
@@ -18,7 +17,7 @@ from greencheck_grader.platforms.filling import (
     read_rows,
     scaled,
 )
-from greencheck_grader.sheets import column_key
+from greencheck_grader.sheets import column_key, csv_bytes
 
 _NAMES = ("Full name", "First name", "Last name", "Surname")
 _IDS = ("Email address", "ID number", "Username")
@@ -49,8 +48,12 @@ def fill(book: Gradebook, sheet: Path, choices: Choices) -> Filled:
         hint = 'Download it from the assignment, with "Download grading worksheet".'
         raise GraderError(f"{sheet.name} lacks Moodle's column Identifier or Email address.", hint)
 
-    # One row that is nobody's would abort the whole import.
-    rows = [row for row in rows if re.search(r"\d", row.get(identifier, "")) or any(map(row.get, _IDS))]
+    def is_somebody(row: Cells) -> bool:
+        is_note = sum(map(bool, row.values())) == 1  # such as "Total: 24", which is not participant 24
+        is_participant = bool(re.search(r"\d", row.get(identifier, ""))) and not is_note
+        return is_participant or any(map(row.get, _IDS))
+
+    rows = list(filter(is_somebody, rows))  # one row that is nobody's would abort the whole import
     participants, teams = defaultdict[str, list[int]](list), defaultdict[str, list[int]](list)
     for number, row in enumerate(rows):
         participants[re.sub(r"\D", "", row.get(identifier, ""))].append(number)

@@ -32,6 +32,7 @@ SAVED_AS = {
     "semicolons": lambda text: text.replace(",", ";").replace("; ", ", ").replace(".00", ",00"),
     "title and gaps": lambda text: "Autumn term\n\n" + text.replace("\n", "\n,,\n"),
     "a stray last line": lambda text: text + "exported today\n",
+    "a last line with a number": lambda text: text + "Exported on 7 January\n",
     "as numbers": lambda text: text.replace(",11,", ",11.0,").replace("20.00", "2.0E+01"),
     "lower case": lambda text: text.split("\n", 1)[0].lower() + "\n" + text.split("\n", 1)[1],
 }
