@@ -18,7 +18,7 @@ _NODE_RUNNERS = {
 }
 _BY_FILE = {
     "go.mod": "go test ./...",
-    "Cargo.toml": "cargo test",
+    "Cargo.toml": "cargo test --no-fail-fast",  # or one red file hides the tests of the rest
     "pom.xml": "mvn -q -o test",
     "build.gradle": "gradle --offline test",
     "build.gradle.kts": "gradle --offline test",
@@ -82,7 +82,7 @@ def _python(lab: Tree, tests: list[str]) -> Runner:
     options = f" -s {shlex.quote(folder)}" if folder and f"{folder}/__init__.py" not in lab else ""
     options += " -p '*_test.py'" if any(path.endswith("_test.py") for path in tests) else ""
     path = "PYTHONPATH=src " if lab.under("src") and not any("src" in text for text in texts) else ""
-    return Runner(f"{path}python -m unittest{' discover' * bool(options)}{options}", setup)
+    return Runner(f"{path}python -m unittest{' discover' if options else ''}{options}", setup)
 
 
 def _node(starter: Tree, workdir: str, tests: list[str]) -> Runner:

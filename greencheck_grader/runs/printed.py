@@ -1,5 +1,7 @@
 """Per-test results of the runners that only print them: go test, cargo test, GoogleTest, Unity and TAP."""
 
+import contextlib
+import json
 import re
 from collections.abc import Callable, Iterator
 from typing import Any
@@ -7,6 +9,10 @@ from typing import Any
 from greencheck_grader.runs.results import TestResult
 
 _OUTCOMES: dict[str, Any] = {"PASS": "pass", "OK": "pass", "FAIL": "fail", "FAILED": "fail"}
+_TAP_POINT = re.compile(
+    r"(?m)^(?P<failed>not )?ok(?= |$)(?: \d+(?= |$))?(?: -(?= |$))?"
+    r"(?P<description>(?:\\.|(?<=\S)#|[^#\n])*)(?P<excused># *(?i:skip|todo))?"
+)
 
 
 def _bracketed(start: str, end: str, separator: str) -> Callable[[str], Iterator[TestResult]]:
@@ -22,12 +28,27 @@ def _bracketed(start: str, end: str, separator: str) -> Callable[[str], Iterator
                 )
             elif said.get(mark["ended"]):
                 outcome, message = _OUTCOMES.get(mark["outcome"], "skip"), said[mark["ended"]].pop().strip()
-                yield TestResult(
-                    "", tuple(mark["ended"].split(separator)), outcome, message * (outcome == "fail")
-                )
+                name = tuple(mark["ended"].split(separator))
+                yield TestResult("", name, outcome, message if outcome == "fail" else "")
         yield from (TestResult("", tuple(name.split(separator)), "unfinished") for name in said if said[name])
 
     return read
+
+
+_go_text = _bracketed(
+    r"=== RUN +(?P<started>\S+)", r"--- (?P<outcome>PASS|FAIL|SKIP): (?P<ended>\S+) \(", "/"
+)
+
+
+def _go(output: str) -> Iterator[TestResult]:
+    """With -json, the same lines come wrapped in events."""
+
+    def unwrapped(event: re.Match[str]) -> str:
+        with contextlib.suppress(ValueError, RecursionError):
+            return str(json.loads(event[0]).get("Output", ""))
+        return event[0]
+
+    return _go_text(re.sub(r'(?m)^\{("Time":"[^"\n]*",)?"Action":.*\n?', unwrapped, output))
 
 
 def _cargo(output: str) -> Iterator[TestResult]:
@@ -39,7 +60,8 @@ def _cargo(output: str) -> Iterator[TestResult]:
                 section,
             )
         )
-        listed = section.rpartition("\nfailures:\n")[2].split() if "\nfailures:\n" in section else []
+        _, has_list, ending = section.rpartition("\nfailures:\n")
+        listed = ending.partition("\ntest result: ")[0].split() if has_list else []
         for name, word in re.findall(
             r"test ([\w:#]+)(?: - should panic)? \.\.\. ?(ignored|ok|FAILED)?", section
         ):
@@ -59,17 +81,16 @@ def _unity(output: str) -> Iterator[TestResult]:
 
 
 def _tap(output: str) -> Iterator[TestResult]:
-    if re.search(r"(?m)^1\.\.\d+$", output):
-        for failed, name, skipped in re.findall(
-            r"(?m)^(not )?ok \d+ (?:- )?([^#\n]+)(# *(?i:skip|todo))?", output
-        ):
-            yield TestResult("", (name.strip(),), "skip" if skipped else "fail" if failed else "pass")
+    """A test's number and description are both optional, and `\\#` in a description starts no directive."""
+    if not re.search(r"(?m)^1\.\.\d+ *(#.*)?$", output):
+        return
+    for position, point in enumerate(_TAP_POINT.finditer(output), 1):
+        name = re.sub(r"\\([\\#])", r"\1", point["description"]).strip() or f"test {position}"
+        yield TestResult("", (name,), "skip" if point["excused"] else "fail" if point["failed"] else "pass")
 
 
 _READERS = {
-    "go test": _bracketed(
-        r"=== RUN +(?P<started>\S+)", r"--- (?P<outcome>PASS|FAIL|SKIP): (?P<ended>\S+) \(", "/"
-    ),
+    "go test": _go,
     "cargo test": _cargo,
     "GoogleTest": _bracketed(
         r"\[ RUN +\] (?P<started>\S+)", r"\[ +(?P<outcome>OK|FAILED|SKIPPED) +\] (?P<ended>[^\s,]+)", "."

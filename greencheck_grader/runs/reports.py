@@ -9,6 +9,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 import msgspec
 
@@ -27,6 +28,13 @@ class _Event(msgspec.Struct):
     event: str
     process: int = 0
     runner: str = ""
+
+
+class _Told(NamedTuple):
+    runners: list[str]
+    results: list[TestResult]
+    cut_short: bool
+    foreign: set[str]
 
 
 class _JestTest(msgspec.Struct, rename="camel"):
@@ -57,32 +65,8 @@ def read_capped(path: Path) -> bytes:
 
 def read_run(finished: Finished, folder: Path, worktree: Path, junit: list[Path]) -> SuiteRun:
     """The run as told by our probes in `folder`, or by the JUnit files that the rubric names."""
-    runners: list[str] = []
-    open_runs: Counter[int] = Counter()
-    results: list[TestResult] = []
-    started: dict[int, TestResult] = {}
-    foreign = set()
-    for line in read_capped(folder / "events").splitlines():
-        with contextlib.suppress(ValueError, RecursionError, msgspec.MsgspecError):
-            fields = json.loads(line)
-            event, result = msgspec.convert(fields, _Event), msgspec.convert(fields, TestResult)
-            if event.event == "begin":
-                runners.append(event.runner)
-                written = read_capped(folder / f"{event.process}.json")
-                open_runs[event.process] += 1
-                if written:
-                    results += _jest_results(written)
-                    open_runs[event.process] -= 1
-            elif event.event == "end":
-                open_runs[event.process] -= 1
-            elif event.event == "start":
-                started[event.process] = replace(result, outcome="unfinished")
-            elif event.event == "foreign":
-                foreign.add(result.message)
-            elif event.event in ("test", "broken"):
-                started.pop(event.process, None)
-                results.append(result if event.event == "test" else replace(result, name=()))
-    results += started.values()
+    events = _read_events(folder)
+    runners, results = events.runners, events.results
     if reported := [result for path in junit for result in junit_results(read_capped(path))]:
         runners, results = ["JUnit XML"], reported
     if not runners and not results and not finished.output_cut:
@@ -99,11 +83,45 @@ def read_run(finished: Finished, folder: Path, worktree: Path, junit: list[Path]
         runner=min(runners, default=""),
         tests=tuple(result for result in results if result.name),
         broken=tuple(result for result in results if not result.name),
-        cut_short=any(count > 0 for count in open_runs.values())
-        or any(r.outcome == "unfinished" for r in results),
+        cut_short=events.cut_short or any(result.outcome == "unfinished" for result in results),
         unobserved=finished.output_cut and not runners,
-        foreign=tuple(sorted(foreign)),
+        foreign=tuple(sorted(events.foreign)),
         ticks=_ticks(read_capped(folder / "ticks")),
+    )
+
+
+def _read_events(folder: Path) -> _Told:
+    """A probe appends lines of JSON to `events`, each with its `event`, its `process` and a TestResult's fields.
+
+    `begin` (with `runner`) and `end` enclose a run. `start` and `test` enclose a test. `broken` is an error
+    outside any test, and `foreign` names a module that was imported from outside the worktree.
+    """
+    runners: list[str] = []
+    open_runs: Counter[int] = Counter()
+    results: list[TestResult] = []
+    started: dict[int, TestResult] = {}
+    foreign = set()
+    for line in read_capped(folder / "events").splitlines():
+        with contextlib.suppress(ValueError, RecursionError, msgspec.MsgspecError):
+            fields = json.loads(line)
+            event, result = msgspec.convert(fields, _Event), msgspec.convert(fields, TestResult)
+            if event.event == "begin":
+                runners.append(event.runner)
+                open_runs[event.process] += 1
+                if written := read_capped(folder / f"{event.process}.json"):  # Jest's or Vitest's own report
+                    results += _jest_results(written)
+                    open_runs[event.process] -= 1
+            elif event.event == "end":
+                open_runs[event.process] -= 1
+            elif event.event == "start":
+                started[event.process] = replace(result, outcome="unfinished")
+            elif event.event == "foreign":
+                foreign.add(result.message)
+            elif event.event in ("test", "broken"):
+                started.pop(event.process, None)
+                results.append(result if event.event == "test" else replace(result, name=()))
+    return _Told(
+        runners, [*results, *started.values()], any(count > 0 for count in open_runs.values()), foreign
     )
 
 
@@ -152,7 +170,9 @@ def junit_results(data: bytes) -> Iterator[TestResult]:
         if problem is not None:
             yield TestResult("", name, "fail", problem.get("message") or problem.text or "")
         else:
-            yield TestResult("", name, "pass" if case.find("skipped") is None else "skip")
+            # GoogleTest and CTest mark a disabled test by its status alone.
+            skipped = case.find("skipped") is not None or case.get("status") in ("notrun", "disabled")
+            yield TestResult("", name, "skip" if skipped else "pass")
 
 
 def _without_paths(text: str, worktree: Path) -> str:

@@ -51,7 +51,8 @@ class OwnRepository:
         for part in ("objects", "refs", "info"):
             (folder / part).mkdir(parents=True)
         settings = "".join(f"{key} = {value}\n" for key, value in (extensions or {}).items())
-        (folder / "config").write_text(f"[core]\nrepositoryformatversion = 1\n[extensions]\n{settings}")
+        core = "repositoryformatversion = 1\nquotePath = false\n"
+        (folder / "config").write_text(f"[core]\n{core}[extensions]\n{settings}")
         (folder / "HEAD").write_text("ref: refs/heads/main\n")
         (folder / "info/attributes").write_text(ATTRIBUTES)
 
@@ -71,6 +72,7 @@ class OwnRepository:
             "GIT_WORK_TREE": str(worktree or self.folder),
             "GIT_INDEX_FILE": str(index or self.folder / "index"),
             "GIT_CONFIG_GLOBAL": os.devnull,
+            "HOME": os.devnull,  # git before 2.32 does not know GIT_CONFIG_GLOBAL
             "GIT_CONFIG_NOSYSTEM": "1",
             "GIT_CONFIG_COUNT": "0",
             "GIT_CONFIG_PARAMETERS": "",

@@ -7,6 +7,7 @@ from corpus import write_files
 from small_lab import FULL_MARKS, HEAD, SOLUTION, STARTER, cli, graded, hand_in, make_lab, needs, outcome
 
 from greencheck_grader.runs.printed import printed_results
+from greencheck_grader.runs.reports import junit_results
 
 CODE = "function double(number) { return number FACTOR; }\n"
 CJS, ESM = CODE + "module.exports = { double };\n", "export " + CODE
@@ -175,11 +176,37 @@ def test_any_command_works_by_exit_status_or_by_its_junit_report(tmp_path):
         ),
         ("Unity", "test/t.c:4:test_b:PASS\ntest/t.c:9:test_c:FAIL: Expected 1 Was 2\n"),
         ("TAP", "1..2\nok 1 b\nnot ok 2 c\n"),
+        ("TAP", "ok\nnot ok 2\nokay\n1..2 # two\n"),
+        ("TAP", "1..2\nok 1 - A#skip\nnot ok 2 - c \\# TODO\n"),
+        (
+            "cargo test",
+            "running 2 tests\ntest filtered ... ok\ntest c ... FAILED\n\nfailures:\n    c\n\ntest result: FAILED. 0 filtered out\n",
+        ),
+        (
+            "go test",
+            "".join(
+                f'{{"Time":"2027","Action":"output","Output":"{line}\\n"}}\n'
+                for line in (
+                    "=== RUN   TestB",
+                    "--- PASS: TestB (0s)",
+                    "=== RUN   TestC",
+                    "--- FAIL: TestC (0s)",
+                )
+            ),
+        ),
     ],
 )
 def test_results_that_are_only_printed(runner, output):
     runners, results = printed_results(output)
     assert (runners, [result.outcome for result in results]) == ([runner], ["pass", "fail"])
+
+
+def test_a_test_that_did_not_run_is_no_pass():
+    _, results = printed_results("1..2\nok 1 # SKIP\nnot ok 2 - b # todo later\n")
+    results += junit_results(b'<testsuite><testcase name="DISABLED_c" status="notrun"/></testsuite>')
+    assert [(*result.name, result.outcome) for result in results] == [
+        (name, "skip") for name in ("test 1", "b", "DISABLED_c")
+    ]
 
 
 def test_check_reports_a_dead_gate_and_wrong_solutions(tmp_path):
