@@ -1,6 +1,8 @@
 """One row for each student: what the grader said, before any decision of the instructor's."""
 
+import contextlib
 import re
+from collections.abc import Iterator
 from pathlib import Path
 
 import msgspec
@@ -11,6 +13,7 @@ from greencheck_grader.grade import FORMAT, Grade, Points
 from greencheck_grader.text import printable
 
 LEDGER = "ledger.jsonl"
+LOCK = ".lock"  # held by whoever writes the ledger
 STAMP = ".graded"  # beside a grade that a cohort run made
 APPEALS = "appeals"  # the folder that the instructor collects them in
 
@@ -94,6 +97,16 @@ def current_rows(out: Path) -> list[Row]:
         if graded_alone or (row and row.score is not None):
             rows[folder] = row_of(row.student if row else folder, row.ids if row else {}, read_grade(path))
     return list(rows.values())
+
+
+@contextlib.contextmanager
+def locked_rows(out: Path) -> Iterator[list[Row]]:
+    """The current rows, once no other command is writing to `out`."""
+    from filelock import FileLock
+
+    current_rows(out)  # a wrong folder gets its error, and no lock file
+    with FileLock(out / LOCK):
+        yield current_rows(out)
 
 
 def read_ledger(out: Path) -> list[Row]:

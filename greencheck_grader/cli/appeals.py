@@ -4,7 +4,7 @@ import click
 
 from greencheck_grader.cli import options
 from greencheck_grader.cli.console import show
-from greencheck_grader.text import count_of, one_line
+from greencheck_grader.text import count_of, inert, one_line
 
 grades = click.argument("out", type=options.path)
 
@@ -54,21 +54,16 @@ def decide(
     Example:
       greencheck-grade appeals decide grades alice --waive canary --reason "Only a test's name changed."
     """
-    from filelock import FileLock
-
     from greencheck_grader import ledger
     from greencheck_grader.appeals.gradebook import Gradebook
     from greencheck_grader.cohort import outputs
-    from greencheck_grader.text import inert
 
     if [waive, score, uphold].count(None) != 2 or not reason.strip():
         raise click.UsageError("Give a --reason, and exactly one of --waive, --score and --uphold.")
-    ledger.current_rows(out)  # a wrong folder gets its error, and no lock file
-    with FileLock(out / ".lock"):
-        rows = ledger.current_rows(out)
+    with ledger.locked_rows(out) as rows:
         ruling = Gradebook(out, rows).decide(student, reason, waive, score, uphold)
         outputs.write_outputs(out, rows)
-    still = ", because another required gate failed" * bool(waive and ruling.zeros)
+    still = ", because another required gate failed" if waive and ruling.zeros else ""
     show(inert(f"{one_line(student)} now has {ruling.score} / {ruling.max_score}{still}."))
     show(f"Saved in {one_line(str(out / 'decisions.toml'))}, and shown in the sheet and the pages.")
 
@@ -85,6 +80,7 @@ def apply(out: Path) -> None:
     from greencheck_grader import ledger
     from greencheck_grader.cohort import outputs, terminal
 
-    book = outputs.write_outputs(out, ledger.current_rows(out))
+    with ledger.locked_rows(out) as rows:
+        book = outputs.write_outputs(out, rows)
     applied = count_of(sum(len(standing.ruling.decisions) for standing in book.standings), "decision")
     show(f"Applied {applied}." + terminal.section(terminal.UNAPPLIED, list(book.unapplied())))

@@ -1,6 +1,8 @@
 import os
 import shlex
 import shutil
+import subprocess
+import sys
 
 import pytest
 from feedback_support import HONEST, IMG, STARTER, cli, hand_in, make_lab, report, rows_of, save_cohort, write
@@ -10,7 +12,7 @@ from greencheck_grader.appeals.gradebook import Gradebook
 from greencheck_grader.appeals.ruling import Decision, rule
 from greencheck_grader.errors import GraderError
 from greencheck_grader.grade import Judged, Verdict, add_up
-from greencheck_grader.ledger import current_rows
+from greencheck_grader.ledger import current_rows, locked_rows
 from greencheck_grader.reports.saving import save
 
 DECISION = (
@@ -25,6 +27,14 @@ def out(tmp_path):
 
 def sheet(out, student):
     return next(row for row in rows_of(out / "grades.csv") if row["student"] == student)
+
+
+def test_apply_waits_for_another_writer(out):
+    with locked_rows(out):
+        applying = subprocess.Popen([sys.executable, "-m", "greencheck_grader", "appeals", "apply", out])
+        with pytest.raises(subprocess.TimeoutExpired):
+            applying.wait(2)
+    assert applying.wait(60) == 0
 
 
 def test_the_command_in_the_feedback_makes_an_appeal_that_a_decision_closes(out, tmp_path):
