@@ -2,6 +2,7 @@ import pytest
 
 from greencheck_grader.syntax.languages import LANGUAGES, syntax_errors
 from greencheck_grader.syntax.watching import Watched
+from greencheck_grader.trees.layout import CODE
 from greencheck_grader.trees.tree import Tree
 
 
@@ -12,6 +13,7 @@ def watched(path, code):
 
 @pytest.mark.parametrize("ending", LANGUAGES)
 def test_the_example_of_each_rulebook(ending):
+    assert CODE.fullmatch(ending)
     example, path = LANGUAGES[ending].rules.example, f"a{ending}"
     found = watched(path, example.code)
     assert sum(site.live for site in found.sites) == example.live
