@@ -140,16 +140,19 @@ def add_up(judged: Sequence[Judged], flags: Sequence[Flag] = (), **about: Any) -
         bonus=0 if zeros else rounded(sum(gate.points for gate in judged if gate.role == "stretch")),
         zeros=list(dict.fromkeys(zeros)),
         review=list(dict.fromkeys(review)),
-        scores={
-            f"killed_{gate.name.removeprefix('mutant:')}_mutant": {"pass": 1, "fail": 0}.get(
-                gate.verdict.outcome
-            )
-            for gate in judged
-            if gate.name.startswith("mutant:")
-        },
+        scores=_mutant_scores(judged),
         gates={gate.name: _result(gate) for gate in judged},
         **about,
     )
+
+
+def _mutant_scores(judged: Sequence[Judged]) -> dict[str, int | None]:
+    killed = {"pass": 1, "fail": 0, "skipped": None}
+    return {
+        f"killed_{gate.name.removeprefix('mutant:')}_mutant": killed[gate.verdict.outcome]
+        for gate in judged
+        if gate.name.startswith("mutant:")
+    }
 
 
 def _result(gate: Judged) -> GateResult:

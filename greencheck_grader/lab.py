@@ -28,9 +28,7 @@ class Lab:
     shipped: Tree  # the starter as students get it
     overlay: Tree  # the instructor's files that every tree gets
     switched_on: frozenset[tuple[str, ...]]  # skipped tests that count
-    unruled: Sequence[
-        tuple[str, int]
-    ]  # where tests are switched off and the rubric does not say if they count
+    unruled: Sequence[tuple[str, int]]  # the places of skipped tests that the rubric does not rule on
     layout: Layout
     solved: Tree | None  # the starter with the solution laid over it
     material: Mapping[str, Tree]  # the folders that gates name, less those that a self-check lacks

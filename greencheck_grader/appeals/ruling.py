@@ -91,15 +91,20 @@ def _apply(decision: Decision, grade: Grade, ruling: Ruling) -> None:
 
 
 def _waive(name: str, grade: Grade, ruling: Ruling) -> None:
-    waived, judged = list(dict.fromkeys([*ruling.waived, name])), []
+    waived = list(dict.fromkeys([*ruling.waived, name]))
+    judged = []
     for gate_name, gate in grade.gates.items():
         share = gate.points / gate.weight if gate.weight else None
-        verdict = Verdict(gate.outcome, "", code=gate_name, share=share)
-        judged.append(
-            Judged(gate_name, gate.role, gate.weight, Verdict("pass", "") if gate_name in waived else verdict)
+        verdict = (
+            Verdict("pass", "")
+            if gate_name in waived
+            else Verdict(gate.outcome, "", code=gate_name, share=share)
         )
+        judged.append(Judged(gate_name, gate.role, gate.weight, verdict))
     again = add_up(judged)
     # The weights in a grade are rounded, so they may not add up to its maximum.
     scale = grade.max_score / again.max_score if grade.max_score and again.max_score else 1
-    ruling.status, ruling.score, ruling.bonus = again.status, rounded((again.score or 0) * scale), again.bonus
-    ruling.waived, ruling.zeros = waived, ruling.zeros if again.zeros else []
+    ruling.status, ruling.bonus, ruling.waived = again.status, again.bonus, waived
+    ruling.score = rounded((again.score or 0) * scale)
+    if not again.zeros:
+        ruling.zeros = []

@@ -28,7 +28,7 @@ def gate_table(rubric: Rubric) -> str:
     ]
     lines += ["| Gate | What must hold | Points | If it does not |", "|---|---|---|---|"]
     for rule in rules:
-        points = f"{'+' * (rule.role == 'stretch')}{rounded(rule.weight)}" if rule.weight else ""
+        points = f"{'+' if rule.role == 'stretch' else ''}{rounded(rule.weight)}" if rule.weight else ""
         cost = "nobody is graded" if rule.name == "red-starter" else _IF_IT_FAILS[rule.role]
         lines.append(f"| {_cell(rule.name)} | {_cell(rule.gate.promise(rubric.kind))} | {points} | {cost} |")
     lines += [
@@ -45,7 +45,7 @@ def gate_table(rubric: Rubric) -> str:
             "count, whether or not you switch them on" if rubric.skipped_tests == "run" else "do not count"
         )
         lines.append(
-            f"Tests that come switched off {counts}{', with some exceptions' * bool(rubric.skipped_tests_except)}."
+            f"Tests that come switched off {counts}{', with some exceptions' if rubric.skipped_tests_except else ''}."
         )
     lines.append("The grader may flag work for a person to look at. A flag never changes the score.")
     return "\n".join(lines)

@@ -83,7 +83,8 @@ def _render(proof: "Proof") -> str:
                 for line in (item.diff or "").splitlines()
                 if line[0] in "+-"
             ]
-        lines += ["  --json lists them all."] * (len(proof.missed) > SHOWN_WRONG_SOLUTIONS)
+        if len(proof.missed) > SHOWN_WRONG_SOLUTIONS:
+            lines.append("  --json lists them all.")
     problems = sum(not audit.ok for audit in proof.audits)
     return "\n".join(
         [*lines, "", f"{count_of(problems, 'thing')} to look at." if problems else "The lab is ready."]

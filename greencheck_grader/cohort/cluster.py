@@ -3,6 +3,7 @@
 import atexit
 import pickle
 import secrets
+from dataclasses import dataclass
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -19,10 +20,19 @@ SECONDS_TO_CONNECT = 30
 _graders: Memo[Grader] = Memo()  # on a worker: one for each cohort run
 
 
+@dataclass(frozen=True)
+class Job:
+    """What a worker needs to make its own Grader."""
+
+    material: Material
+    sandbox: str
+    use_cache: bool
+    cold: bool
+    private: list[Path]
+
+
 class Cluster:
-    def __init__(
-        self, address: str, material: Material, sandbox: str, speed: tuple[bool, bool], private: list[Path]
-    ) -> None:
+    def __init__(self, address: str, job: Job) -> None:
         try:
             dask: Any = import_module("distributed")
         except ImportError:
@@ -36,9 +46,8 @@ class Cluster:
             raise GraderError(f"No Dask cluster answers at {address}.", hint, str(error)) from None
         self.threads = sum(self._client.nthreads().values())
         self._run = secrets.token_hex()
-        job = (__version__, material, sandbox, speed, [path.resolve() for path in private])
         # As a task's result, it is sent to each worker once, and made again if a worker dies.
-        self._job = self._client.submit(bytes, pickle.dumps(job))
+        self._job = self._client.submit(bytes, pickle.dumps((__version__, job)))
 
     def __enter__(self) -> "Cluster":
         return self
@@ -61,19 +70,19 @@ class Cluster:
         return report
 
 
-def _grader(run: str, job: bytes) -> Grader:
+def _grader(run: str, pickled: bytes) -> Grader:
     def start() -> Grader:
         from distributed import get_worker
 
-        version, material, sandbox, speed, private = pickle.loads(job)
+        version, job = pickle.loads(pickled)
         if version != __version__:
             raise GraderError(
                 f"A worker has greencheck-grade {__version__}.", f"Install {version} on every worker."
             )
-        bench = Bench(get_worker().state.nthreads, *speed)
+        bench = Bench(get_worker().state.nthreads, job.use_cache, job.cold)
         atexit.register(bench.__exit__)
-        bench.confine(sandbox, True, [*material.private_paths, *private])
-        return Grader(material, bench)
+        bench.confine(job.sandbox, True, [*job.material.private_paths, *job.private])
+        return Grader(job.material, bench)
 
     return _graders.get(run, start)
 

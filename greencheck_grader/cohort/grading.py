@@ -15,7 +15,7 @@ from greencheck_grader.errors import GraderError, LabError
 from greencheck_grader.files import write_atomically
 from greencheck_grader.grade import Grade
 from greencheck_grader.grading.grader import Grader, Progress, Report, failed
-from greencheck_grader.ledger import LEDGER, STAMP, Row, folder_name, read_ledger, row_of
+from greencheck_grader.ledger import LEDGER, LOCK, STAMP, Row, folder_name, read_ledger, row_of
 from greencheck_grader.reports.saving import make_output_folder, save
 from greencheck_grader.rubric.material import Material, gather
 from greencheck_grader.rubric.reading import RubricFile, read_rubric
@@ -70,11 +70,10 @@ def grade_cohort(
         with contextlib.suppress(GraderError):
             earlier = read_ledger(out)
         if scheduler:
-            from greencheck_grader.cohort.cluster import Cluster
+            from greencheck_grader.cohort.cluster import Cluster, Job
 
-            cluster = held.enter_context(
-                Cluster(scheduler, material, sandbox, (use_cache, cold), [folder, out])
-            )
+            job = Job(material, sandbox, use_cache, cold, [folder.resolve(), out])
+            cluster = held.enter_context(Cluster(scheduler, job))
             check, grade, jobs = cluster.require_sound, cluster.grade, jobs or cluster.threads
         else:
             bench.confine(sandbox, True, [*material.private_paths, folder, out])
@@ -83,22 +82,22 @@ def grade_cohort(
         try:
             progress("checking the lab")
             check()
-        except LabError as error:
+        except LabError as error:  # in a first run, each student's row says so instead
             if (out / LEDGER).exists():
                 raise LabError(
                     error.reason, f"{error.hint} The earlier grades are untouched.", error.output
                 ) from None
-        marker = _Marker(material, bench, out, grade)
+        entry_grader = _EntryGrader(material, bench, out, grade)
         done = itertools.count(1)
 
-        def mark(entry: Entry) -> Row:
-            row = marker.row_for(entry)
+        def row_for(entry: Entry) -> Row:
+            row = entry_grader.row_for(entry)
             progress(_bar(next(done), len(entries)))
             return row
 
         progress(_bar(0, len(entries)))
-        rows = list(in_parallel(mark, entries, jobs))
-        return Cohort(out, rows, earlier, len(marker.reused))
+        rows = list(in_parallel(row_for, entries, jobs))
+        return Cohort(out, rows, earlier, len(entry_grader.reused))
 
 
 def _bar(done: int, total: int) -> str:
@@ -135,7 +134,7 @@ def _sole_writer(out: Path) -> Iterator[None]:
     from filelock import FileLock, Timeout
 
     try:
-        lock = FileLock(out / ".lock").acquire(blocking=False)
+        lock = FileLock(out / LOCK).acquire(blocking=False)
     except Timeout:
         raise GraderError(
             f"Another cohort run is writing to {out}.", "Wait for it, or use another --out."
@@ -146,7 +145,9 @@ def _sole_writer(out: Path) -> Iterator[None]:
         yield
 
 
-class _Marker:
+class _EntryGrader:
+    """Grades an entry into its folder, unless the grade there is of the same files, lab and machine."""
+
     def __init__(self, material: Material, bench: Bench, out: Path, grade: Callable[[Tree], Report]) -> None:
         self._material, self._bench, self._out, self._grade = material, bench, out, grade
         machine = (bench.toolchain.fingerprint, asdict(bench.sandbox))

@@ -48,7 +48,7 @@ def render(book: Gradebook, earlier: list[Row], reused: int) -> str:
         ],
         "Audit of these grades": [f"{verdict}  {said}" for verdict, said in summary.audit_findings(rows)],
     }
-    head = style(title, bold=True) + f" ({reused} unchanged)" * bool(reused)
+    head = style(title, bold=True) + (f" ({reused} unchanged)" if reused else "")
     return head + "".join(
         section(name, items, None if name in _SHOWN_WHOLE else SHOWN) for name, items in sections.items()
     )
@@ -58,7 +58,8 @@ def section(title: str, items: list[str], limit: int | None = None) -> str:
     """To follow other text. It is "" if there are no items."""
     shown = items[:limit]
     lines = ["", "", style(title, bold=True), *(f"  {_tidy(item)}" for item in shown)]
-    lines += [f"  and {len(items) - len(shown)} more"] * (len(shown) < len(items))
+    if len(shown) < len(items):
+        lines.append(f"  and {len(items) - len(shown)} more")
     return inert("\n".join(lines)) if items else ""
 
 

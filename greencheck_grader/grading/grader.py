@@ -88,17 +88,19 @@ class Grader:
     def grade(self, tree: Tree, jobs: int = 1) -> Report:
         course, material = self.course, self.course.material
         inputs = {"rubric": material.file.id, "material": material.id, "submission": tree.id}
-        notes = [SELF_CHECK] * material.self_check + material.notes
+        notes = [SELF_CHECK, *material.notes] if material.self_check else [*material.notes]
         mode = "self-check" if material.self_check else "instructor"
         about = {"lab": course.lab.name, "mode": mode, "notes": notes, "inputs": inputs}
         try:
             version = course.version_of(tree)
-            inputs["starter"] = course.labs[version].shipped.id
-            notes += [f"Graded against the accepted starter {version}."] * (version != "starter")
-            if tree.keys().isdisjoint(course.labs[version].shipped):
+            lab = course.labs[version]
+            inputs["starter"] = lab.shipped.id
+            if version != "starter":
+                notes.append(f"Graded against the accepted starter {version}.")
+            if tree.keys().isdisjoint(lab.shipped):
                 hint = "Name one student's folder. For a folder of many, use `greencheck-grade cohort`."
                 raise GraderError("The submission has none of the starter's files.", hint)
-            attempt = Attempt(course.labs[version], tree, jobs)
+            attempt = Attempt(lab, tree, jobs)
             # Of these first runs, none needs to wait for another.
             first: list[Callable[[Attempt], None]] = [
                 lambda _: self.require_sound(version),
@@ -107,9 +109,9 @@ class Grader:
             ]
             list(in_parallel(lambda step: step(attempt), first, jobs))
             self._progress("running the submission's tests")
-            return _judge(
-                attempt if course.labs[version] is attempt.lab else attempt.cold, course.rules, about
-            )
+            if course.labs[version] is not lab:  # its check turned the fast paths off
+                attempt = attempt.cold
+            return _judge(attempt, course.rules, about)
         except Exception as error:
             return failed(error, **about)
 

@@ -16,18 +16,8 @@ from greencheck_grader.text import count_of
 from greencheck_grader.trees.manifests import OTHER_MANIFESTS
 from greencheck_grader.trees.tree import folders_above
 
-_WELL_KNOWN = {
-    "pytest",
-    "numpy",
-    "pandas",
-    "flask",
-    "django",
-    "fastapi",
-    "requests",
-    "hypothesis",
-    "scipy",
-    "yaml",
-}
+_WELL_KNOWN = re.compile("pytest|numpy|pandas|flask|django|fastapi|requests|hypothesis|scipy|yaml")
+_NODE_RUNNERS = ("node:test", "jest", "vitest", "mocha", "jasmine")
 _INSTALL = "Install it where the grader runs, or have the rubric's `setup` install it."
 
 
@@ -89,10 +79,8 @@ def _require_tests_to_run(lab: Lab, run: SuiteRun, is_starter: bool) -> None:
         lab.starter.text(path) for path in lab.starter if OTHER_MANIFESTS.fullmatch(posixpath.basename(path))
     )
     for module in diagnosis.missing_modules(run):
-        is_package = (
-            run.runner in ("node:test", "jest", "vitest", "mocha", "jasmine") or module in _WELL_KNOWN
-        )
-        is_package = is_package or bool(re.search(rf"""(?mi)(^|[\[,]\s*["']){re.escape(module)}\b""", listed))
+        is_listed = re.search(rf"""(?mi)(^|[\[,]\s*["']){re.escape(module)}\b""", listed)
+        is_package = is_listed or run.runner in _NODE_RUNNERS or _WELL_KNOWN.fullmatch(module)
         if is_package and not (is_starter and module in lab.suite.command.modules):
             raise LabError(
                 f"`{command}` needs the package {module}, which is not installed.", _INSTALL, run.output

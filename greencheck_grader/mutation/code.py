@@ -138,14 +138,13 @@ def _changes(root: SgNode, rules: Mutations) -> Iterator[tuple[SgNode, str, str]
             yield node, rules.no_statement, "statement"
     for node in each(rules.functions):
         body = node.field("body")
-        inside = [
-            each
+        statements = [
+            statement
             for part in parts(body)
-            for each in (parts(part) if part.kind() == "statement_list" else [part])
+            for statement in (parts(part) if part.kind() == "statement_list" else [part])
         ]
-        if (
-            body and len(inside) > 1 and body.kind() in rules.bodies
-        ):  # of one statement, it is that one's removal
+        # Emptying a body of one statement would only repeat that statement's removal.
+        if body and len(statements) > 1 and body.kind() in rules.bodies:
             yield body, rules.no_body, "body"
 
 

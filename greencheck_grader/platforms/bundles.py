@@ -64,13 +64,15 @@ def make_bundle(platform: str, rubric: Path, apt: Sequence[str] = ()) -> Bundle:
     files = {wheel: File(data), PACKED: File(pack(replace(material, starters=starters)))}
     major = node[1:].partition(".")[0]
     if platform == "classroom50":
-        needs = [f"Node {major}"] * bool(node) + list(apt)
+        needs = [f"Node {major}", *apt] if node else list(apt)
         return Bundle(
             {**files, "autograder.py": File(_template("autograder.py.txt", **values))},
             left_out,
             ", ".join(needs),
         )
-    steps = _SETUP_NODE.format(major) * bool(node) + _APT_STEP.format(shlex.join(apt)) * bool(apt)
+    steps = _SETUP_NODE.format(major) if node else ""
+    if apt:
+        steps += _APT_STEP.format(shlex.join(apt))
     workflow = _template("workflow.yml", **values, steps=steps, python=python)
     return Bundle(
         {GITHUB_WORKFLOW: File(workflow)} | {f"{GITHUB_FOLDER}/{name}": file for name, file in files.items()},

@@ -58,7 +58,9 @@ def _entry(folder: Path) -> Entry:
 
 def results(report: Report) -> dict[str, Any]:
     grade, logs = report.grade, {gate.name: gate.verdict.log for gate in report.judged}
-    said = [*grade.notes, *outcome(grade), *[f"Bonus: {grade.bonus}."] * bool(grade.bonus)]
+    said = [*grade.notes, *outcome(grade)]
+    if grade.bonus:
+        said.append(f"Bonus: {grade.bonus}.")
     said += [f"For a person to look at ({flag.code}): {flag.reason}" for flag in grade.review]
     said += [_APPEAL.format(grade.inputs["submission"][:12])] if grade.gates else []
     return {
@@ -79,7 +81,7 @@ def _test(name: str, gate: GateResult, log: str) -> dict[str, Any]:
         return {"name": f"{name} (skipped)", "output": output}
     counts = gate.role != "stretch" and gate.weight
     return {
-        "name": name + " (optional)" * (gate.role == "stretch"),
+        "name": f"{name} (optional)" if gate.role == "stretch" else name,
         "status": "passed" if gate.outcome == "pass" else "failed",
         **({"score": gate.points, "max_score": gate.weight} if counts else {}),
         "output": output,

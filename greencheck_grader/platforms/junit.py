@@ -46,8 +46,8 @@ def _suite(standing: Standing) -> Element:
             SubElement(case, "failure", message=gate.reason).text = explanation(
                 gate.reason, gate.evidence, gate.hint
             )
-        elif gate.outcome != "pass":
-            SubElement(
-                case, "skipped", message="Optional, and not met: " * (gate.outcome == "fail") + gate.reason
-            )
+        elif gate.outcome == "fail":
+            SubElement(case, "skipped", message=f"Optional, and not met: {gate.reason}")
+        elif gate.outcome == "skipped":
+            SubElement(case, "skipped", message=gate.reason)
     return suite

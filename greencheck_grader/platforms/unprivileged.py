@@ -38,7 +38,7 @@ class OtherUser(Sandbox):
             "-m",
             f"{__package__}.demotion",
             str(USER_ID),
-            "network" * policy.network,
+            "network" if policy.network else "",
         ]
         jail = {"memory": memory, "folder": policy.folder, "prefix": prefix}
         subprocess.run(["chown", "-hR", f"{USER_ID}:{USER_ID}", policy.folder], check=True)

@@ -40,7 +40,7 @@ def _score(score: Points, max_score: Points | None, bonus: Points) -> Paragraph:
 def outcome(grade: Grade, ruling: Ruling | None = None) -> Iterator[str]:
     """What the number alone does not say."""
     if grade.error:
-        broken = " The lab is broken, not your work." * (grade.status == "lab_error")
+        broken = " The lab is broken, not your work." if grade.status == "lab_error" else ""
         yield f"The grader gave no score, which is not a zero.{broken}"
         yield " ".join(grade.error.values()).strip()
     elif (ruling or grade).zeros:
@@ -71,7 +71,7 @@ def _failures(grade: Grade, waived: list[str]) -> Iterator[Block]:
         yield Heading(2, "What to do next")
     first_shown: dict[tuple[Evidence, ...], str] = {}
     for name, gate in sorted(failed, key=lambda item: ("required", "scored", "stretch").index(item[1].role)):
-        yield Heading(3, name + " (optional)" * (gate.role == "stretch"))
+        yield Heading(3, f"{name} (optional)" if gate.role == "stretch" else name)
         yield Paragraph(gate.reason)
         if gate.evidence and (first := first_shown.setdefault(tuple(gate.evidence), name)) != name:
             yield Paragraph(f"The evidence is the same as for {first}.")

@@ -65,7 +65,7 @@ def _histogram(bands: dict[str, int]) -> Html:
             "div",
             tag("b", count or ""),
             tag("i", style=f"height:{7 * count / tallest:.2f}rem"),
-            tag("small", label.partition("-")[0], "+" * label.endswith("100%")),
+            tag("small", label.partition("-")[0], "+" if label.endswith("100%") else ""),
             title=label,
         )
         for label, count in bands.items()

@@ -82,7 +82,7 @@ def _evidence(standing: Standing, folder: Path) -> Iterator[Block]:
 
 def _command(standing: Standing, *choice: str) -> list[Block]:
     student = standing.row.student
-    words = [*choice, "--reason", "WHY", *["--"] * student.startswith("-"), ".", student]
+    words = [*choice, "--reason", "WHY", *(["--"] if student.startswith("-") else []), ".", student]
     return [
         Paragraph("Run this in the folder of this page:"),
         Listing(f"greencheck-grade appeals decide {shlex.join(words)}"),

@@ -37,9 +37,8 @@ def render(report: Report, student: str, with_private: bool) -> str:
         if verdict.outcome == "fail" and (evidence or verdict.log or gate.name) not in shown:
             shown.append(evidence or verdict.log or gate.name)
             lines += ["", *_wrapped(f"{gate.name}: {verdict.reason}", bold=True), *evidence_lines(evidence)]
-            lines += (
-                [] if any(item.test or item.detail or item.diff for item in evidence) else _log(verdict.log)
-            )
+            if not any(item.test or item.detail or item.diff for item in evidence):
+                lines += _log(verdict.log)
             lines += _wrapped(f"Next: {verdict.hint}", indent="  ")
     for flag in grade.review:
         lines += ["", *_wrapped(f"For a person to look at ({flag.code}): {flag.reason}", fg="yellow")]
@@ -55,11 +54,8 @@ def score_line(grade: Grade) -> str:
     )
     if grade.zeros:
         return f"{score}, because a required gate failed ({', '.join(grade.zeros)})"
-    return (
-        score
-        + f", and {grade.bonus} bonus" * bool(grade.bonus)
-        + ", with something to review" * bool(grade.review)
-    )
+    bonus = f", and {grade.bonus} bonus" if grade.bonus else ""
+    return score + bonus + (", with something to review" if grade.review else "")
 
 
 def _row(name: str, gate: GateResult, width: int) -> str:

@@ -18,7 +18,7 @@ def mark_of(gate: GateResult) -> str:
 def points_of(gate: GateResult) -> str:
     if not gate.weight or gate.outcome == "skipped":
         return ""
-    return f"{'+' * (gate.role == 'stretch')}{gate.points}/{gate.weight}"
+    return f"{'+' if gate.role == 'stretch' else ''}{gate.points}/{gate.weight}"
 
 
 def place_of(item: Evidence) -> str:
@@ -30,7 +30,7 @@ def diff_of(item: Evidence) -> str:
     lines = printable(item.diff or "").splitlines()
     lines = lines[next((at + 1 for at, line in enumerate(lines) if line.startswith("@@")), 0) :]
     shown = [line[:200] for line in lines[:SHOWN_DIFF_LINES]]
-    return "\n".join(shown + ["..."] * (len(shown) < len(lines)))
+    return "\n".join([*shown, "..."] if len(shown) < len(lines) else shown)
 
 
 def evidence_text(item: Evidence) -> str:

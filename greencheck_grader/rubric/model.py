@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Annotated, Any, Literal
 
@@ -12,6 +13,7 @@ from greencheck_grader.gates import GATES
 from greencheck_grader.gates.declared_mutant import DeclaredMutant
 from greencheck_grader.gates.gate import Gate, Table, Text
 from greencheck_grader.gates.group import Group
+from greencheck_grader.gates.mutation import Mutation
 from greencheck_grader.grade import Role
 from greencheck_grader.lab import Kind
 
@@ -125,7 +127,10 @@ class Rubric(Table, frozen=True, kw_only=True):
         gates |= {f"group:{group.name}": group for group in self.groups}
         gates = {name: gate for name, gate in gates.items() if gate.enabled}
         if self.kind == "write-tests":
-            gates |= _sharing_100({name: gate for name, gate in gates.items() if name.startswith("muta")})
+            mutating = {
+                name: gate for name, gate in gates.items() if isinstance(gate, (Mutation, DeclaredMutant))
+            }
+            gates |= _sharing_100(mutating)
         settled = {name: _with_defaults(gate, "stretch", 0) for name, gate in gates.items()}
         return [Rule(name, gate, gate.role or "stretch", gate.weight or 0) for name, gate in settled.items()]
 
@@ -136,7 +141,7 @@ def _with_defaults(gate: Gate, role: Role, weight: float) -> Gate:
     )
 
 
-def _sharing_100(gates: dict[str, Gate]) -> dict[str, Gate]:
+def _sharing_100(gates: Mapping[str, Gate]) -> dict[str, Gate]:
     counted = {name: gate for name, gate in gates.items() if gate.role != "stretch"}
     left = max(0, 100 - sum(gate.weight or 0 for gate in counted.values()))
     sharers = sum(gate.weight is None for gate in counted.values())

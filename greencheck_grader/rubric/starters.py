@@ -44,23 +44,18 @@ def find_starters(file: RubricFile, submission: Submission | None, scratch: Path
     tag = starter.tag or "starter"
     top = next(filter(git_folder, (file.folder, *file.folder.parents)), None)
     holder = History.at(top, scratch) if top else None
-    # A student may stand in one lab's folder of a larger repository.
-    inner = (
-        submission.folder.relative_to(top).as_posix()
-        if own_check and submission and top and _above(top, submission)
-        else ""
-    )
-    if holder and (
-        commit := holder.commit(starter.commit or (tag if len(tag) >= 40 else f"refs/tags/{tag}"))
-    ):
+    ref = starter.commit or (tag if len(tag) >= 40 else f"refs/tags/{tag}")  # so long a tag is a commit id
+    inner = ""  # a student may stand in one lab's folder of a larger repository
+    if own_check and submission and top and top in submission.folder.parents:
+        inner = submission.folder.relative_to(top).as_posix()
+    if holder and (commit := holder.commit(ref)):
         return _versions(file, holder, commit, own_check, inner)
     if starter.commit and submission and submission.history:
         if len(starter.commit) < 40 and not own_check:
             hint = "A short one can be forged. `git rev-parse` prints it in full."
             raise GraderError(f"{file.path.name}: starter.commit must be the whole commit id.", hint)
-        if (commit := submission.history.commit(starter.commit)) and commit.startswith(
-            starter.commit.lower()
-        ):
+        commit = submission.history.commit(starter.commit)
+        if commit and commit.startswith(starter.commit.lower()):  # not a branch that is named like it
             return Starters({"starter": submission.history.tree(commit, WHAT)}, holder)
     if own_check and holder and (first := holder.first_commit()):
         note = "The instructor's starter is out of reach, so this repository's first commit stands in for it."
@@ -70,10 +65,6 @@ def find_starters(file: RubricFile, submission: Submission | None, scratch: Path
     if own_check:
         hint = "Check your work in a git clone of the lab, which has the starter in its history."
     raise GraderError(f"{file.path.name} names no starter that can be found: it looked for {sought}.", hint)
-
-
-def _above(top: Path, submission: Submission) -> bool:
-    return top in submission.folder.parents
 
 
 def _from_source(

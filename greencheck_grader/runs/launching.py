@@ -64,9 +64,8 @@ class Launcher:
             env = bench.toolchain.environment(folder, virtualenv, observed) | command.env
             env |= {"GREENCHECK_ROOT": str(worktree), "GREENCHECK_MODULES": " ".join(command.modules)}
             readable = [*command.readable, *([str(shared.folder)] if shared else [])]
-            readable += (
-                seed_go_cache(bench, tree, folder) if any(path.endswith("go.mod") for path in tree) else []
-            )
+            if any(path.endswith("go.mod") for path in tree):
+                readable += seed_go_cache(bench, tree, folder)
             policy = bench.policy(folder, command.network, readable)
             where = (policy, cwd, env, command.timeout, command.memory)
             if shortcut and shortcut.forks_pytest:

@@ -39,13 +39,8 @@ class Installed:
 
 class Setup:
     def __init__(self, command: str, starter: Tree, workdir: str, env: dict[str, str], bench: Bench) -> None:
-        self.command, self._starter, self._workdir, self._env, self._bench = (
-            command,
-            starter,
-            workdir,
-            env,
-            bench,
-        )
+        self.command = command
+        self._starter, self._workdir, self._env, self._bench = starter, workdir, env, bench
         self._uses_python = bool(re.search(r"\b(pip|python|uv|poetry)", command)) or any(
             path.endswith(".py") and path.startswith(workdir) for path in starter
         )
@@ -91,9 +86,8 @@ class Setup:
 
         tree = self._starter.changed(manifests)
         # npm looks upward for its manifest, so the labs of one repository can share an install.
-        upward = re.fullmatch(r"npm (ci|i|install)( --[\w-]+)*", self.command) and PACKAGE not in tree.under(
-            self._workdir
-        )
+        is_npm = re.fullmatch(r"npm (ci|i|install)( --[\w-]+)*", self.command)
+        upward = is_npm and PACKAGE not in tree.under(self._workdir)
         where = os.path.dirname(self._workdir) if upward else self._workdir
         key = key_for(self.command, tree.id, where, self._env, self._bench.toolchain.fingerprint)
         folder, record = cache_folder() / "setups" / key, cache_folder() / "setups" / f"{key}.json"

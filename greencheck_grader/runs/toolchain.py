@@ -150,7 +150,7 @@ class Toolchain:
                 "name": name,
                 "variable": variable,
                 "separator": separator,
-                "more": _REPORTERS * (name == "node"),
+                "more": _REPORTERS if name == "node" else "",
             }
             if program:
                 (folder / name).write_text(_STAND_IN.format(program=shlex.quote(program), **fields))

@@ -93,20 +93,19 @@ class History:
         return self._git("rev-list", "--max-parents=0", "--first-parent", "HEAD").split()[-1].decode()
 
     def tree(self, commit: str, what: str, keep: Collection[str] = ()) -> Tree:
-        entries, listings = {}, [commit, f"{commit}^{{tree}}"]
+        modes, blobs, sizes = {}, {}, {}
+        listings = [commit, f"{commit}^{{tree}}"]
         for row in os.fsdecode(self._git("ls-tree", "-r", "-t", "-l", "-z", commit)).split("\0")[:-1]:
             details, path = row.split("\t", 1)
             mode, kind, name, size = details.split()
             if kind == "tree":
                 listings.append(name)
             elif kind == "blob":
-                entries[path] = (int(mode, 8), name, int(size) if size.isdigit() else 0)
-        paths = worth_reading({path: entry[2] for path, entry in entries.items()}, keep, what)
-        objects = self._verified([*listings, *{entries[path][1] for path in paths}], what)
-        modes = {LINK: LINK, EXECUTABLE: EXECUTABLE}
-        files = {
-            path: File(objects[entries[path][1]], modes.get(entries[path][0], REGULAR)) for path in paths
-        }
+                modes[path] = int(mode, 8) if int(mode, 8) in (LINK, EXECUTABLE) else REGULAR
+                blobs[path], sizes[path] = name, int(size) if size.isdigit() else 0
+        paths = worth_reading(sizes, keep, what)
+        objects = self._verified([*listings, *{blobs[path] for path in paths}], what)
+        files = {path: File(objects[blobs[path]], modes[path]) for path in paths}
         return without_escaping_links(files)
 
     def _verified(self, names: list[str], what: str) -> dict[str, bytes]:

@@ -40,10 +40,11 @@ class Store:
 
     def diff(self, before: Tree, after: Tree) -> str:
         """A unified diff for a person to read, so large files and long diffs are left out."""
-        small = [path for path in before.differences(after) if len(after.data(path) or b"") <= MAX_DIFF_BYTES]
-        trees = (self._add(tree.only(set(small).__contains__)) for tree in (before, after))
+        small = {path for path in before.differences(after) if len(after.data(path) or b"") <= MAX_DIFF_BYTES}
+        trees = (self._add(tree.only(lambda path: path in small)) for tree in (before, after))
         patch = self._repository.git("diff-tree", "-r", "-p", "--find-renames", *trees)
-        return patch[:MAX_DIFF_BYTES].decode(errors="replace") + "\n[cut]\n" * (len(patch) > MAX_DIFF_BYTES)
+        text = patch[:MAX_DIFF_BYTES].decode(errors="replace")
+        return f"{text}\n[cut]\n" if len(patch) > MAX_DIFF_BYTES else text
 
     def _add(self, tree: Tree) -> str:
         with self._lock:
