@@ -30,7 +30,6 @@ _NOT_STUDENTS = ("pointspossible", "studenttest")  # rows that Canvas adds
 # What sets a note under the list apart from the names in it.
 _SIGNS_OF_A_NOTE = (
     re.compile(r"[:=#*©]"),
-    re.compile(r"\s"),
     re.compile(r"\s\d|\d\s|\d[-/.]\d"),
     re.compile(r"(?i)\b(totals?|count|students|rows|(export|generat|print|download|creat|updat)ed|end of)\b"),
 )

@@ -164,6 +164,7 @@ def test_a_note_under_a_roster_is_no_student(roster, note, tmp_path):
 @pytest.mark.parametrize(
     "roster",
     [
+        "name\n李明\n王芳\nBo Roy\n",
         "name\nTeam 1\nTeam 2\nTeam 3\n",
         "name,id\nAnn Lee,1\nBo Roy,2\nAna de la Cruz,3\n",
         "name,id\nAnn Lee,1\nBo Roy,2\nHanded In\n",
