@@ -3,8 +3,7 @@
 from collections import Counter
 
 from greencheck_grader.appeals.gradebook import Gradebook, Standing
-from greencheck_grader.cohort import summary
-from greencheck_grader.reports import queue
+from greencheck_grader.reports import queue, summary
 from greencheck_grader.reports.document import inline, mark
 from greencheck_grader.reports.markup import Content, Html, page, tag
 from greencheck_grader.reports.wording import mark_of
@@ -66,7 +65,7 @@ def _histogram(bands: dict[str, int]) -> Html:
             "div",
             tag("b", count or ""),
             tag("i", style=f"height:{7 * count / tallest:.2f}rem"),
-            tag("small", label.partition("-")[0], "+" * label.endswith("100%")),
+            tag("small", label.partition("-")[0], "+" if label.endswith("100%") else ""),
             title=label,
         )
         for label, count in bands.items()
