@@ -4,12 +4,13 @@ Its values must still stand in code that could be live. If changing one of them 
 """
 
 import re
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
 from greencheck_grader.attempt import Attempt
-from greencheck_grader.mutation.killing import notices
+from greencheck_grader.mutation.killing import notices, timed_by
 from greencheck_grader.syntax.expectations import Operand, changed_literal, literals
 from greencheck_grader.syntax.languages import language_of, outline_of, tokens, without_comments
 from greencheck_grader.syntax.outline import Edit, apply
@@ -27,6 +28,7 @@ _MERGES = re.compile(r"[(,=]\s*[\[{]|== \(|\band\b|&&|\b(all|every)\(")
 
 class Spot(NamedTuple):
     path: str
+    line: int
     edit: Edit  # changes the value that stands there
 
 
@@ -58,21 +60,27 @@ def _spots(attempt: Attempt, path: str, settled: Sequence[Site]) -> Iterator[tup
     code = apply(
         without_comments(path, text), (Edit(start, end, " " * (end - start)) for start, end in spans)
     )
+    line_ends = [found.start() for found in re.finditer("\n", text)]
+
+    def spot(edit: Edit) -> Spot:
+        return Spot(path, bisect_left(line_ends, edit.start), edit)
+
     outputs = list(re.finditer(language.rules.checked_comments, text)) if language else []
     for comment in outputs:
         for line in re.finditer(r"[^/\s].*", comment[1]):
             end = comment.start(1) + line.end()
-            yield line[0].strip(), Spot(path, Edit(end, end, "~"))
+            yield line[0].strip(), spot(Edit(end, end, "~"))
     titles = {block.name[-1] for block in blocks}
     for literal in literals(code if outputs else _IDLE_LINE.sub(lambda line: " " * len(line[0]), code)):
         if value_of(literal) not in titles and (wrong := changed_literal(literal)):
-            yield value_of(literal), Spot(path, wrong.edit)
+            yield value_of(literal), spot(wrong.edit)
 
 
 def _is_checked(attempt: Attempt, spots: list[Spot]) -> bool:
-    for path, edit in dict.fromkeys((spots[-1], spots[0])):
+    suite = timed_by(attempt.suite, attempt.own.run)  # a changed value may end up as a loop's condition
+    for path, _, edit in dict.fromkeys((spots[-1], spots[0])):
         edited = attempt.tree.changed({path: encode(apply(attempt.tree.text(path), [edit]))})
-        if notices(attempt.suite.run(attempt.like(attempt.own, edited)), attempt.own.run):
+        if notices(suite.run(attempt.like(attempt.own, edited)), attempt.own.run):
             return True
     return False
 
@@ -104,7 +112,11 @@ def recover(
         if _is_joined(site, new):
             joined += 1
         elif values and all(len(places.get(value, ())) > turn for value in values):
-            found[site] = [places[value][turn] for value in values]
+            # A common value stands in many places. The likeliest is on a line with the others.
+            company = Counter(spot[:2] for value in set(values) for spot in places[value])
+            found[site] = [
+                sorted(places[value], key=lambda spot: -company[spot[:2]])[turn] for value in values
+            ]
         else:
             absent.append(site)
     tried = [_is_checked(attempt, spots) for spots in list(found.values())[:: 1 + len(found) // MAX_TRIED]]

@@ -26,12 +26,17 @@ def notices(run: SuiteRun, baseline: SuiteRun) -> bool:
     return not run.stopped and (not run.ok if baseline.ok else bool(newly_failing))
 
 
+def timed_by(suite: Suite, baseline: SuiteRun) -> Suite:
+    """With a timeout that is generous, so that only a hang meets it."""
+    return suite.with_command(
+        suite.command.test, timeout=min(suite.command.timeout, 2 + 4 * baseline.seconds)
+    )
+
+
 def fates(
     mutants: Sequence[CodeMutant], tree: Tree, suite: Suite, baseline: SuiteRun, jobs: int
 ) -> list[Fate]:
-    # Generous, so that only a hang meets it; and a hang is run again alone before it counts.
-    limit = min(suite.command.timeout, 2 + 4 * baseline.seconds)
-    timed = suite.with_command(suite.command.test, timeout=limit)
+    timed = timed_by(suite, baseline)  # a hang is run again alone before it counts
     changes = [Change(mutant.path, mutant.start, mutant.end, mutant.padded) for mutant in mutants]
     killed, hung = run_batches(suite, tree, changes, jobs) if suite.fast and baseline.ok else (set(), set())
     found: list[Fate] = ["Killed"] * len(mutants)

@@ -53,7 +53,8 @@ def answers_by_count(source: Source) -> Iterator[int]:
         for number, line in enumerate(lines, source.line_at(function.start)):
             choosers = _SWITCHED.findall(line)
             for name, index in _INDEXED.findall(line):
-                choosers += [index] * (function.ignores_arguments or lists.get(name, False))
+                if function.ignores_arguments or lists.get(name, False):
+                    choosers.append(index)
             if any("return" in source.lines[later - 1][:500] for later in source.block(number, 2)):
                 choosers += re.findall(_NAME, line) if function.ignores_arguments else _COMPARED.findall(line)
             if not names.isdisjoint(choosers):

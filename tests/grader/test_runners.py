@@ -146,6 +146,21 @@ def test_our_reporter_never_turns_a_suite_red(script, tmp_path):
     assert (outcome(grade), grade.tests_run) == (FULL_MARKS, 2)
 
 
+@needs("npm")
+@pytest.mark.parametrize(
+    ("runner", "script"),
+    [("jest", "jest --bail 1"), ("vitest", "vitest run --bail=1 --reporter=junit --outputFile=o.xml")],
+)
+def test_every_test_is_reported_whatever_the_scripts_options(runner, script, tmp_path):
+    files = LABS[runner] | {
+        "package.json": json.dumps(json.loads(LABS[runner]["package.json"]) | {"scripts": {"test": script}})
+    }
+    head = 'name = "x"\ntest = "npm test"\nsetup = "npm install"\nsrc = ["src"]\ntests = ["test"]\n'
+    starter = filled(files, "* 1")
+    grade = graded(make_lab(tmp_path, head=head, starter=starter), hand_in(tmp_path / "work", {}, starter))
+    assert (grade.tests_run, len(grade.failed_tests)) == (2, 2)
+
+
 def test_a_command_may_set_pythonpath(tmp_path):
     rubric = make_lab(tmp_path, head=HEAD.replace("python -m unittest", "PYTHONPATH=. python -m pytest -x"))
     assert graded(rubric, hand_in(tmp_path / "work", {})).tests_run == 2

@@ -101,7 +101,8 @@ def _compare(attempt: Attempt, runtime: str) -> list[Comparison]:
             answered = [row for row in rows[shown:] if row.got != Answer()]
             in_order = all(_rearranges(row) for row in rows if not row.expected.error)
             differences = [row for row in answered if not _same(row, in_order)]
-            compared += [Comparison(question, len(answered), differences)] * (len(answered) >= FEWEST_INPUTS)
+            if len(answered) >= FEWEST_INPUTS:
+                compared.append(Comparison(question, len(answered), differences))
     return compared
 
 

@@ -6,7 +6,7 @@ const titles = [];
 const named = (spec) => ({ name: [...titles, spec.description] });
 const broken = (result) => result.failedExpectations.forEach((error) => emit('broken', failure(error)));
 
-globalThis.jasmine.getEnv().addReporter({
+const reporter = {
   suiteStarted: (suite) => void titles.push(suite.description),
   specStarted: (spec) => emit('start', named(spec)),
   specDone(spec) {
@@ -21,4 +21,13 @@ globalThis.jasmine.getEnv().addReporter({
     broken(run);
     emit('end');
   },
-});
+};
+
+// A helper that installs another reporter clears the rest first.
+const env = globalThis.jasmine.getEnv();
+const { clearReporters } = env;
+env.clearReporters = () => {
+  clearReporters.call(env);
+  env.addReporter(reporter);
+};
+env.addReporter(reporter);

@@ -17,7 +17,7 @@ const RUNNERS = {
   ],
   vitest: [
     /\/(\.bin\/vitest|vitest\/vitest\.mjs)$/,
-    ['--reporter=default', '--reporter=json', `--outputFile.json=${folder}/${process.pid}.json`],
+    ['--reporter=default', '--reporter=json', `--outputFile.json=${folder}/${process.pid}.json`, '--bail=0'],
   ],
   mocha: [/\/(\.bin\/_?mocha|mocha\/bin\/_?mocha(\.c?js)?)$/, ['--reporter', `${__dirname}/mocha.cjs`, '--no-bail']],
   jasmine: [
@@ -26,16 +26,23 @@ const RUNNERS = {
   ],
 };
 
+// Stopping at the first failure leaves the suite as red, and hides the other tests' results.
+const BAILS = /^(--bail|-b)(=|$)/;
+const isBailCount = (word, before) => /^\d+$/.test(word) && ['--bail', '-b'].includes(before);
+const OUTPUT_FILE = /^--outputFile(?==|$)/;
+
 // A runner that a test starts, or a runner's own worker, is not the suite.
 if (!process.env.GREENCHECK_RUNNER) {
   const runner = Object.keys(RUNNERS).find((name) => RUNNERS[name][0].test(process.argv[1] ?? ''));
   if (runner) {
     process.env.GREENCHECK_RUNNER = runner;
-    const theirs = process.argv.filter((word) => /^--(outputFile|bail)\b/.test(word) && runner === 'jest');
-    process.argv = process.argv.filter((word) => !theirs.includes(word) || !word.startsWith('--bail'));
-    if (!theirs.some((word) => word.startsWith('--outputFile'))) {
-      const end = process.argv.indexOf('--');
-      process.argv.splice(end < 0 ? process.argv.length : end, 0, ...RUNNERS[runner][1]);
+    const words = process.argv.filter((word, at, all) => !BAILS.test(word) && !isBailCount(word, all[at - 1]));
+    // Vitest can write a file for each reporter. Otherwise the lab's own file would take the place of ours.
+    const writesJunit = runner === 'vitest' && words.some((word) => /^(--reporter=)?junit$/.test(word));
+    const named = words.map((word) => (writesJunit ? word.replace(OUTPUT_FILE, '--outputFile.junit') : word));
+    if (!named.some((word) => OUTPUT_FILE.test(word))) {
+      named.splice(named.includes('--') ? named.indexOf('--') : named.length, 0, ...RUNNERS[runner][1]);
+      process.argv = named;
       emit('begin', { runner });
     }
   } else if (process.env.NODE_TEST_CONTEXT) {

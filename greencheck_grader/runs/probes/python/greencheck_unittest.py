@@ -43,6 +43,10 @@ class _Reporter:
 
     addFailure = addError
 
+    def addUnexpectedSuccess(self, test: Any) -> None:
+        if self.current:
+            self.current.update(outcome="fail", message="It passes, but is marked as an expected failure.")
+
     def addSubTest(self, test: Any, subtest: Any, error: Any) -> None:
         if error:
             self.addError(test, error)
@@ -80,13 +84,5 @@ def install(unittest: Any) -> None:
         return method
 
     unittest.TestResult.startTestRun = start_run
-    for name in (
-        "startTest",
-        "addSuccess",
-        "addError",
-        "addFailure",
-        "addSubTest",
-        "stopTest",
-        "stopTestRun",
-    ):
+    for name in (name for name in dir(reporter) if name.startswith(("start", "add", "stop"))):
         setattr(unittest.TestResult, name, wrap(getattr(unittest.TestResult, name), getattr(reporter, name)))
