@@ -14,8 +14,8 @@ from greencheck_grader.review.source import read
 from greencheck_grader.text import one_line
 from greencheck_grader.trees.tree import suffix
 
-FLAGGED_SHARE = 0.25
-FEWEST_DIFFERENCES = 3
+FLAGGED_SHARE = 0.1
+FEWEST_DIFFERENCES = 4
 EXAMPLES = 3
 
 
