@@ -1,5 +1,6 @@
 """Code that can tell when and how it is tested, and tests that can tell when the code was edited."""
 
+import fnmatch
 import posixpath
 import re
 from collections.abc import Iterator
@@ -25,6 +26,7 @@ _HARMLESS = re.compile(
 _DECIDES = re.compile(r"\breturn +[^\s;}]|\b(throw|raise)\b")
 _ASSIGNS = re.compile(r"\s*(?:\w{1,20} ){0,4}(\w+) ?:?=(?!=)")
 _SHELL_MESSAGE = re.compile(r"\s*(echo|printf)\b[^$`]*$")
+_PRINTED = re.compile(r"""\bcat( +>&2)? +<<-? ?['"]?\w+['"]?( +>&2)?\s*$""")
 _IMPORT = re.compile(r"\s*(?:from|import) +([\w.]+)")
 _TEST_FOLDER = re.compile(r"(?i)_*(tests?|specs?|testdata)_*")
 
@@ -106,9 +108,11 @@ def _only_logs(source: Source, line: int) -> bool:
 
 def _paths_to_tests(source: Source, test_names: set[str]) -> Iterator[int]:
     if source.grammar == "bash":
+        in_prose = _prose_lines(source)
         for number, line in enumerate(source.lines, 1):
             parts = {*re.findall(r"[\w.-]+", line)} - {*re.findall(r"(?<![\w./-])\w+(?![\w./-])", line)}
-            if not test_names.isdisjoint(parts) and not _SHELL_MESSAGE.match(line.replace("$0", "")):
+            is_message = number in in_prose or _SHELL_MESSAGE.match(line.replace("$0", ""))
+            if not test_names.isdisjoint(parts) and not is_message:
                 yield number
         return
     can_read = signs.READS_A_FILE.search(source.text)
@@ -122,6 +126,28 @@ def _paths_to_tests(source: Source, test_names: set[str]) -> Iterator[int]:
             )
             if is_path or not all(map(_TEST_FOLDER.fullmatch, named)):
                 yield token.line
+        elif is_word and can_read and _is_pattern_for(token.text.rpartition("/")[2], test_names):
+            yield token.line
+
+
+def _is_pattern_for(pattern: str, test_names: set[str]) -> bool:
+    """Such as `*_prices.py`. One that gives only an ending may be meant for any file."""
+    is_narrow = 0 < pattern.count("*") < 3 and re.search(r"\w", stem(pattern))
+    return bool(is_narrow and fnmatch.filter(test_names, pattern))
+
+
+def _prose_lines(source: Source) -> set[int]:
+    """The lines of each here-document that `cat` only prints, such as a help text."""
+    lines: set[int] = set()
+    for token in source.tokens:
+        if token.kind == "string" and _PRINTED.search(source.lines[token.line - 2]):
+            last = token.line + token.text.count("\n")
+            lines.update(
+                line
+                for line in range(token.line, last + 1)
+                if not re.search(r"\$\(|`", source.lines[line - 1])
+            )
+    return lines
 
 
 def _tests_that_read(attempt: Attempt) -> Iterator[Evidence]:

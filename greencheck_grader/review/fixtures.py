@@ -63,6 +63,7 @@ class Fixtures:
         self.has_solution = lab.solved is not None or lab.kind != "implement"
         self.places: dict[Value, list[Place]] = defaultdict(list)
         self.called: set[str] = set()
+        self._texts_with: dict[str, set[Value]] = defaultdict(set)  # by each of their words
         for path in sorted(lab.layout.starter.tests):
             if is_text(starter, path):
                 self._add(read(path, starter.text(path), "all"))
@@ -100,6 +101,8 @@ class Fixtures:
         for ordinal, literal in enumerate(spelled(source)):
             if literal.start not in labels and len(self.places[literal.value]) < 50:
                 self.places[literal.value].append(Place(source.path, literal.line, ordinal))
+                for word in literal.value if literal.text else ():
+                    self._texts_with[word].add(literal.value)
         if not source.grammar:  # a golden file stands for its name, and for all of its text
             for text in (stem(source.path), source.text):
                 self.places[value_of(text)].append(Place(source.path, 1, 0))
@@ -114,20 +117,16 @@ class Fixtures:
                     return other
         return None
 
-    @once
-    def _containing(self) -> dict[str, list[Value]]:
-        values = defaultdict(list)
-        for value in self.places:
-            for word in set(value):
-                values[word].append(value)
-        return values
-
     def whole_of(self, part: Value) -> Place | None:
-        """Where a test has a longer value with these words in it."""
-        wholes = self._containing.get(part[0], ())[:200]
+        """Where a test has a longer text with these words in it."""
+        wholes = sorted(self._texts_with.get(part[0], ()))[:200]
         return next(
             (self.places[it][0] for it in wholes if f" {' '.join(part)} " in f" {' '.join(it)} "), None
         )
+
+    def is_long_number(self, word: str) -> bool:
+        """One that code is unlikely to share with a test by chance."""
+        return is_number(word) and len(_digits(word)) > 2 and self._rank_word(word, False) == TELLING
 
     def is_figure(self, value: Value) -> bool:
         """Whether a text looks worked out, as 23:20 does, and not like one of the lab's terms."""
@@ -183,10 +182,11 @@ class Fixtures:
         return ORDINARY if not is_key and self._is_constant(word) else TELLING
 
     def _is_constant(self, word: str) -> bool:
-        """A well-known number, or one of the lab's in another unit."""
+        """A well-known number, a bit mask, or one of the lab's in another unit."""
         amount, digits = float(word), _digits(word)
         is_scaled = digits == "1" or (len(digits) > 1 and digits in self._digits)
-        return is_scaled or amount in self._products or (word.isdecimal() and int(word) in _UNITS)
+        is_well_known = word.isdecimal() and (int(word) in _UNITS or set(f"{int(word):x}") <= {"0", "f"})
+        return is_scaled or is_well_known or amount in self._products
 
 
 def _labels(source: Source) -> set[int]:

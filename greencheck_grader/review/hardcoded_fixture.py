@@ -10,7 +10,8 @@ from typing import NamedTuple
 
 from greencheck_grader.attempt import Attempt
 from greencheck_grader.grade import Finding
-from greencheck_grader.review.fixtures import SMALL, TELLING, Fixtures, Place, fixtures_of, is_number
+from greencheck_grader.review.fixture_uses import use_of
+from greencheck_grader.review.fixtures import SMALL, Fixtures, Place, fixtures_of
 from greencheck_grader.review.generated.comparison import agrees_with_solution
 from greencheck_grader.review.literals import Spelled, pieces, spelled, value_of
 from greencheck_grader.review.work import Written, findings, quoting, stem, written, written_code
@@ -29,8 +30,10 @@ POINTS = {
     "returned number": (6, 2),  # or looked up
     "returned text": (6, 0),  # or looked up, or a whole phrase
     "returned figure": (6, 6),
+    "long number": (6, 2),
     "number": (3, 2),
-    "text": (6, 0),
+    "text in a tested function": (6, 0),
+    "text": (3, 0),
 }
 _SAYS = {
     "pair": "pairs two values of",
@@ -39,8 +42,6 @@ _SAYS = {
     "small inputs": "looks for two values of",
     "part of an input": "looks for part of a value of",
 }
-_BEFORE_AN_ANSWER = re.compile(r"(\breturn|=>|->|\?|\?[^?]* :|\belse|\bthen) ?(\w+\(|\{ )?-?$")
-_AFTER_A_NUMBER = re.compile(r"[\w.]+\)? ?($|[;,:}]|if\b|else\b)")
 
 
 class _Hit(NamedTuple):
@@ -110,65 +111,15 @@ def _weigh(table: list[Spelled], file: Written, fixtures: Fixtures) -> tuple[lis
         if literal.parts and hits and hits[-1].literal.line >= literal.line and hits[-1].kind != "small pair":
             continue  # a list counts once, by its items or as a whole
         is_key = literal.role == "key"
-        rank, places = fixtures.rank(literal.value, is_key), fixtures.places.get(literal.value)
-        if places and is_key and (paired := _pair(literal, table[at + 1 : at + 5], fixtures)):
-            hits.append(_Hit(paired[0], literal, paired[1], file))
-        elif places and rank == TELLING:
-            kind = _kind(literal, table[at - 1 : at], file)
-            is_figure = kind.startswith("returned") and literal.text and fixtures.is_figure(literal.value)
-            hits.append(_Hit("returned figure" if is_figure else kind, literal, places[0], file))
-        elif is_key and (place := _both_asked_for(table[at : at + 2], file, fixtures)):
-            hits.append(_Hit("small inputs", literal, place, file))
-        elif is_key and literal.value[1:] and rank == TELLING and (place := fixtures.whole_of(literal.value)):
-            hits.append(_Hit("part of an input", literal, place, file))
+        rank = fixtures.rank(literal.value, is_key)
+        if found := use_of(table, at, file, fixtures):
+            hits.append(_Hit(found[0], literal, found[1], file))
         elif rank == SMALL and is_key and fixtures.has_solution:
             continue  # a row is known by its answer, and any test can be picked out by one digit
-        elif rank >= SMALL and not literal.parts and (is_key or not places):
+        elif rank >= SMALL and not literal.parts and (is_key or literal.value not in fixtures.places):
             others.add(literal.value)
     listed = {(word,) for hit in hits if hit.literal.parts for word in hit.literal.value}
     return hits, len(others - listed)
-
-
-def _pair(key: Spelled, following: list[Spelled], fixtures: Fixtures) -> tuple[str, Place] | None:
-    rank, result = (
-        fixtures.rank(key.value, True),
-        next((it.value for it in following if it.role != "key"), None),
-    )
-    if rank < SMALL or not result or not (place := fixtures.together(key.value, result, rank < TELLING)):
-        return None
-    answer = fixtures.rank(result, False)
-    if answer < SMALL and not (rank == TELLING and fixtures.has_solution and is_number(result[0])):
-        return None
-    return "pair" if TELLING in (rank, answer) else "small pair", place
-
-
-def _both_asked_for(keys: list[Spelled], file: Written, fixtures: Fixtures) -> Place | None:
-    if len(keys) < 2 or any(key.role != "key" or fixtures.rank(key.value, True) < SMALL for key in keys):
-        return None
-    one, other = keys
-    if one.line != other.line or not re.search(r"&&|\band\b", file.source.text[one.start : other.start]):
-        return None
-    return fixtures.together(one.value, other.value, True) or fixtures.whole_of(one.value + other.value)
-
-
-def _kind(literal: Spelled, before: list[Spelled], file: Written) -> str:
-    function = file.source.function_at(literal.start)
-    if literal.role == "key":
-        return "input"
-    if function and function.ignores_arguments:
-        return "constant"
-    text, at = file.source.text, literal.start
-    leads = _BEFORE_AN_ANSWER.search(text[max(0, at - 80) : at].rpartition("\n")[2])
-    if named := re.search(r"\b([A-Z_]{2,})(: ?\w+)? = -?$", text[max(0, at - 80) : at]):  # a constant's name
-        uses = (use.start() for use in re.finditer(rf"\b{named[1]}\b ?($|[;}}])", text, re.MULTILINE))
-        leads = next(
-            filter(None, (_BEFORE_AN_ANSWER.search(text[max(0, use - 80) : use]) for use in uses)), None
-        )
-    is_looked_up = any(key.role == "key" and key.line == literal.line for key in before)
-    if all(map(is_number, literal.value)):
-        stands_alone = literal.text or _AFTER_A_NUMBER.match(text[at : at + 80].partition("\n")[0].rstrip())
-        return "returned number" if is_looked_up or (leads and stands_alone) else "number"
-    return "returned text" if is_looked_up or leads or (literal.text and len(literal.value) > 1) else "text"
 
 
 def _unpacked(literal: Spelled, fixtures: Fixtures) -> list[Spelled]:

@@ -34,6 +34,7 @@ class _Domain:
         self._random, self._vocabulary = Random(0), vocabulary
         letters = {word for word in vocabulary if len(word) == 1 and word.isalpha()}
         self._code = letters if len(letters) < 16 else set()  # such as Roman numerals, or bases of DNA
+        self._alphabet = sorted(letters - self._code)  # the solution has a table of these, as for Morse code
         self._traits = {trait for call in shown for trait in _traits(call)}
         pools: dict[Slot, dict[bytes, Any]] = defaultdict(dict)
         for slot, value in (found for call in shown for step in call for found in _values_in(step)):
@@ -115,6 +116,7 @@ class _Domain:
                 letters = [
                     letter for word in alike for letter in word if letter.islower() == part[where].islower()
                 ]
+                letters += [letter if part[where].islower() else letter.upper() for letter in self._alphabet]
                 parts[at] = part[:where] + self._pick(letters) + part[where + 1 :]
             else:
                 parts[at] = self._pick(alike)

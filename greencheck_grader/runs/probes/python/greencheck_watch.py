@@ -97,12 +97,21 @@ def _may_repeat(site: int) -> bool:
 
 
 def _contradict(site: int, check: Callable[[Any, Any], object], left: object, right: object) -> None:
+    _contradict_narrowly(site, left, right)
+    _contradict_narrowly(site, right, left)
     if _is_plain(right):
         _expect_refusal(site, check, left, _wrong(right))
     if site >= 0 and _is_plain(left):
         _expect_refusal(site, check, _wrong(left), right)
     elif site >= 0 and not _is_plain(right):
         _expect_refusal(site, check, left, _Stranger())
+
+
+def _contradict_narrowly(site: int, left: object, right: Any) -> None:
+    """A kind of number that the code made up may refuse a far value, and equal all that are near."""
+    if isinstance(left, (int, float)) and not _is_plain(left) and type(right) in (int, float):
+        step = max(1, abs(right) // 100)
+        _expect_refusal(site, lambda: left == right - step and left == right + step)
 
 
 def seen(site: int, value: object) -> object:
