@@ -15,7 +15,7 @@ from greencheck_grader.runs.suite import Suite
 from greencheck_grader.syntax.languages import language_of
 from greencheck_grader.trees.tree import Tree
 
-MOST_TOGETHER = 10
+MOST_TOGETHER = 12
 Fate = Literal["Killed", "Survived", "Timeout", "CompileError"]  # as Stryker's reports name them
 _DOES_NOT_PARSE = re.compile(r"(?i)(Syntax|Indentation) ?error|error TS\d|Failed to parse")
 
@@ -60,7 +60,7 @@ def fates(
             found[number] = _fate(mutants[number], trial.run, baseline)
 
     rest = [number for number in range(len(mutants)) if number not in killed]
-    shares = max(jobs, len(rest) // MOST_TOGETHER + 1)
+    shares = jobs * (len(rest) // (jobs * MOST_TOGETHER) + 1)
     list(in_parallel(try_from_real_files, [rest[start::shares] for start in range(shares)], jobs))
     return found
 

@@ -43,9 +43,8 @@ class Launcher:
         installed = self.setup.installed(self.manifests) if self.setup else None
         if installed and installed.products is None:
             return None
-        found = find_shortcut(
-            self.command.test, tree, self.command.workdir, installed.folder / "lab" if installed else None
-        )
+        command, packages = self.command, installed.folder / "lab" if installed else None
+        found = find_shortcut(command.test, command.env, tree, command.workdir, packages)
         # A pytest host loads the installed plugins outside any sandbox, so they must be the instructor's.
         return None if found and found.forks_pytest and self.manifests else found
 
@@ -69,7 +68,7 @@ class Launcher:
             policy = bench.policy(folder, command.network, readable)
             where = (policy, cwd, env, command.timeout, command.memory)
             if shortcut and shortcut.forks_pytest:
-                finished = run_forked(bench, command.test, *where)
+                finished = run_forked(bench, shortcut.command, *where)
             else:
                 finished = bench.sandbox.run(shortcut.command if shortcut else command.test, *where)
             junit = self._junit_files(cwd, worktree)

@@ -90,7 +90,7 @@ def _session(words: list[str], folder: str, forget: bool) -> int:
     """Any error that escapes this, such as a sys.exit during collection, asks for a cold run."""
     os.chdir(folder)
     os.environ.pop("GREENCHECK_RUNNER", None)
-    sys.path[:] = [os.getcwd()] * (words[0] != "pytest") + _lab_path
+    sys.path[:] = _lab_path if words[0] == "pytest" else [os.getcwd(), *_lab_path]
     modules = (name for name in os.listdir() if name.endswith(".py") or os.path.exists(f"{name}/__init__.py"))
     if any(name.removesuffix(".py") in sys.modules for name in modules):
         raise ImportError("in a cold run, a module of the lab's would win over one that is loaded already")

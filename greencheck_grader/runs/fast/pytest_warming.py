@@ -16,6 +16,7 @@ def warm_up() -> None:
     import pytest
 
     _read_plugins_once()
+    _inspect_pytests_hooks_once()
     _search_pytest_for_fixtures_once()
     # One session on a test of our own loads what pytest imports late.
     with tempfile.TemporaryDirectory() as folder, contextlib.redirect_stdout(io.StringIO()):
@@ -45,6 +46,20 @@ def _read_plugins_once() -> None:
             known |= {"files": package.files, "metadata": package.metadata}
         package.__class__ = type("Distribution", (type(package),), known)
     metadata.distributions = lambda **search: read_again(**search) if search else iter(installed)
+
+
+def _inspect_pytests_hooks_once() -> None:
+    manager = sys.modules["_pytest.config"].PytestPluginManager
+    parse, known = manager.parse_hookimpl_opts, {}
+
+    def parse_hookimpl_opts(self: Any, plugin: Any, name: str) -> Any:
+        if not getattr(plugin, "__name__", "").startswith("_pytest."):
+            return parse(self, plugin, name)
+        if (plugin, name) not in known:
+            known[plugin, name] = parse(self, plugin, name)
+        return known[plugin, name]
+
+    manager.parse_hookimpl_opts = parse_hookimpl_opts
 
 
 def _search_pytest_for_fixtures_once() -> None:

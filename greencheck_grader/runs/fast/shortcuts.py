@@ -8,6 +8,7 @@ import sys
 from dataclasses import dataclass
 from pathlib import Path
 
+from greencheck_grader.runs.fast.pytest_plugins import without_idle_plugins
 from greencheck_grader.trees.layout import CODE
 from greencheck_grader.trees.manifests import PACKAGE, package, table
 from greencheck_grader.trees.tree import LINK, Tree, suffix
@@ -16,6 +17,7 @@ _NPM_TEST = re.compile(r"npm (t|test|run test)( --silent| -s)?")
 _PLAIN_WORDS = re.compile(r"""[\w@%+=:,./ -]*('[^']*'[\w@%+=:,./ -]*)*""")
 _SEES_ITS_LAUNCHER = re.compile(r"\bnpm_|INIT_CWD|NODE_TEST_|execArgv|orig_argv")
 _PYTEST = re.compile(r"(python3? -m )?pytest( .*)?")
+_MAY_SET_PYTEST = re.compile(r"\.(py|toml|ini|cfg)$")
 # What `node --test` runs when it is given no files.
 _NODE_FINDS = re.compile(r"(^|/)(test/.*|test|test-[^/]*|[^/]*[._-]test)\.[cm]?js$")
 _NODE_MAY_FIND = re.compile(r"(?i)test")
@@ -28,13 +30,17 @@ class Shortcut:
     node_files: tuple[str, ...] = ()  # the test files, where they are run by node:test and nothing else
 
 
-def find_shortcut(command: str, tree: Tree, workdir: str, packages: Path | None) -> Shortcut | None:
+def find_shortcut(
+    command: str, env: dict[str, str], tree: Tree, workdir: str, packages: Path | None
+) -> Shortcut | None:
     """`packages` is the tree that setup installed into, if there was a setup."""
     lab = tree.under(workdir)
     if any(_SEES_ITS_LAUNCHER.search(lab.text(path)) for path in lab if CODE.fullmatch(suffix(path))):
         return None
     if _PYTEST.fullmatch(command) and _PLAIN_WORDS.fullmatch(command):
-        return Shortcut(command, forks_pytest=True) if sys.platform == "linux" else None
+        texts = (f"{path}\n{tree.text(path)}" if _MAY_SET_PYTEST.search(path) else path for path in tree)
+        lean = without_idle_plugins(command, "\n".join([command, repr(env), *texts]))
+        return Shortcut(lean, forks_pytest=True) if sys.platform == "linux" else None
     script = _without_npm(command, tree, workdir)
     if script is None or not _PLAIN_WORDS.fullmatch(script):
         return None

@@ -16,7 +16,10 @@ import sys
 import time
 from collections.abc import Callable, Iterator
 from types import CoroutineType, FunctionType
-from typing import Any
+
+TYPE_CHECKING = False  # `typing` takes a third as long to import as Python does to start
+if TYPE_CHECKING:
+    from typing import Any
 
 ROOT = os.environ.get("GREENCHECK_ROOT", "")
 _histories: dict[int, tuple[Any, str, list[Any]]] = {}  # holding each object keeps its id from being reused

@@ -6,9 +6,11 @@ import builtins
 import os
 import sys
 from importlib.machinery import ModuleSpec, PathFinder
-from importlib.util import module_from_spec
-from types import ModuleType
-from typing import Any
+
+TYPE_CHECKING = False  # `typing` takes a third as long to import as Python does to start
+if TYPE_CHECKING:
+    from types import ModuleType
+    from typing import Any
 
 
 class _Watch:
@@ -42,6 +44,8 @@ def _run_the_one_we_hide() -> None:
     here = os.path.dirname(__file__)
     spec = PathFinder.find_spec("sitecustomize", [folder for folder in sys.path if folder != here])
     if spec and spec.loader:
+        from importlib.util import module_from_spec
+
         spec.loader.exec_module(module_from_spec(spec))
 
 
