@@ -118,7 +118,11 @@ class Fixtures:
         return None
 
     def whole_of(self, part: Value) -> Place | None:
-        """Where a test has a longer text with these words in it."""
+        """Where a test has a longer text with these words in it, or a word that starts or ends with this one."""
+        word = part[0]
+        if len(part) == 1 and len(word) > 4 and word.isalpha():
+            longer = (it for it in self._texts_with if it.startswith(word) or it.endswith(word))
+            part = (min(longer, default=word),)
         wholes = sorted(self._texts_with.get(part[0], ()))[:200]
         return next(
             (self.places[it][0] for it in wholes if f" {' '.join(part)} " in f" {' '.join(it)} "), None

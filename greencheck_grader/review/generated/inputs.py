@@ -42,9 +42,19 @@ class _Domain:
             for at, part in enumerate(_PART.findall(value) if isinstance(value, str) else ()):
                 pools[(*slot, self._kind(part, at))][part.encode()] = part
         self._pools = {slot: list(pool.values()) for slot, pool in pools.items()}
+        # Texts that all have one length, such as boards or codes, keep it.
+        lengths = {
+            slot: [len(value) for value in pool if isinstance(value, str)]
+            for slot, pool in self._pools.items()
+        }
+        self._lengths = {
+            slot: sizes[0] for slot, sizes in lengths.items() if len(sizes) > 1 and len(set(sizes)) == 1
+        }
 
     def holds(self, call: Call) -> bool:
-        return self._traits.issuperset(_traits(call))
+        texts = ((slot, value) for step in call for slot, value in _values_in(step) if isinstance(value, str))
+        keeps_lengths = all(self._lengths.get(slot, len(text)) == len(text) for slot, text in texts)
+        return keeps_lengths and self._traits.issuperset(_traits(call))
 
     def changed(self, call: Call, only_recombine: bool) -> Call:
         def argument(slot: Slot, value: Any) -> Any:
