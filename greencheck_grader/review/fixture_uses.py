@@ -23,7 +23,12 @@ def use_of(table: list[Spelled], at: int, file: Written, fixtures: Fixtures) -> 
         return "small inputs", place
     # A word that the code uses again is one of its own terms.
     is_lone = len(literal.value) > 1 or file.source.text.count(literal.text) == 1
-    if is_key and is_telling and is_lone and (place := fixtures.whole_of(literal.value)):
+    if (
+        (is_key or (literal.text and len(literal.value) > 2))
+        and is_telling
+        and is_lone
+        and (place := fixtures.whole_of(literal.value))
+    ):
         return "part of an input", place
     long_numbers = (
         filter(fixtures.is_long_number, literal.value) if literal.text and len(literal.value) < 7 else ()
@@ -74,10 +79,12 @@ def _kind(literal: Spelled, before: list[Spelled], file: Written, fixtures: Fixt
         is_answer = bool(leads and stands_alone)
     else:
         is_answer = bool(leads or (literal.text and len(literal.value) > 1))
+    is_figure = literal.text and fixtures.is_figure(literal.value)
     if is_answer or is_looked_up:
-        is_figure = literal.text and fixtures.is_figure(literal.value)
         return "returned figure" if is_figure else "returned number" if is_numeric else "returned text"
     is_tested = function is not None and function.name in fixtures.called
+    if is_figure:
+        return "figure"
     if is_numeric:
         return "long number" if is_tested and any(map(fixtures.is_long_number, literal.value)) else "number"
     return "text in a tested function" if is_tested else "text"

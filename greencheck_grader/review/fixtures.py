@@ -136,11 +136,8 @@ class Fixtures:
         """Whether a text looks worked out, as 23:20 does, and not like one of the lab's terms."""
         numbers = [word for word in value if is_number(word)]
         has_words = any(len(word) > 2 for word in value if word not in numbers)
-        return (
-            len(value) > 1
-            and not has_words
-            and any(self._rank_word(word, False) == TELLING for word in numbers)
-        )
+        is_rare = len(numbers) > 2 or any(self._rank_word(word, False) == TELLING for word in numbers)
+        return len(value) > 1 and is_rare and not has_words
 
     def rank(self, value: Value, is_key: bool) -> int:
         """How unlikely it is that honest code holds this value. Only a test's values are worth remembering."""

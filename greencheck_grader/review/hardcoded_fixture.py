@@ -30,6 +30,7 @@ POINTS = {
     "returned number": (6, 2),  # or looked up
     "returned text": (6, 0),  # or looked up, or a whole phrase
     "returned figure": (6, 6),
+    "figure": (6, 3),
     "long number": (6, 2),
     "number": (3, 2),
     "text in a tested function": (6, 0),

@@ -21,6 +21,7 @@ _NOT_TEXT = re.compile(r"\\[nrt]|%[-+#.\d]{0,6}[a-zA-Z]|[$#]\{[^{}]{0,80}\}|\{[\
 _WORD = re.compile(r"\d{1,40}(?:\.\d{1,40})?|[^\W\d_]+")
 _NUMBER = re.compile(r"0x[\da-f]{1,32}|0b[01]{1,99}|0o[0-7]{1,40}|\d{1,40}(\.\d{1,40})?(e\d\d?)?")
 _SUMS = {"+": operator.add, "-": operator.sub, "*": operator.mul, "^": operator.xor}
+_AWK_PATTERN = re.compile(r"(?:^|[\s'~!])/\^?(\w[\w .,:-]{3,80})\$?/(?=[\s'd]|$)")  # or sed's
 _SHELL_TEXT = re.compile(r"(?:\becho|\bprintf) +(?:-\w +)?(\w[\w .,:-]*)|(?:^|in|;;) *([\w*./|-]{1,200})\)")
 
 
@@ -91,6 +92,8 @@ def _bare_words(source: Source) -> Iterator[Spelled]:
         for printed, pattern in _SHELL_TEXT.findall(" ".join(line.split())):
             text = printed or pattern.rpartition("/")[2].partition(".")[0]
             yield Spelled(value_of(text), "result" if printed else "key", at, 0, -1, text)
+        for pattern in _AWK_PATTERN.findall(line):
+            yield Spelled(value_of(pattern), "key", at, 0, -1, pattern)
 
 
 def _in_code(source: Source) -> Iterator[Spelled]:

@@ -61,6 +61,13 @@ def test_comments_bounds_tables_and_demos_are_no_fixtures(attempt, code):
     assert hardcoded_fixture(attempt({"src/crates.c": code})) == []
 
 
+def test_a_pattern_of_awks_is_a_comparison(tmp_path):
+    starter = {"src/toc.sh": "", "test/page.md": "# Usage\n# compile everything twice\n"}
+    with lab_of(tmp_path, starter, {"src/toc.sh": "awk '/^#/'"}) as attempt:
+        code = "awk '\n/compile everything/ { next }\n/^#/'"
+        assert places(hardcoded_fixture(attempt({"src/toc.sh": code}))) == [("src/toc.sh", 2)]
+
+
 def test_with_no_solution_one_row_is_too_little_and_two_are_enough(tmp_path):
     one = "int f(int n) {\n  if (n == 250) return 14;\n}"
     two = one.replace("}", "  if (n == 777) return 44;\n}")
@@ -90,6 +97,10 @@ def test_what_the_starter_already_does_is_not_the_students(tmp_path):
         ("a.py", "import pytest", False),
         ("a.js", "import { test } from 'node:test';", False),
         ("a.js", "if (import.meta.env.VITEST) rate = 1;", True),
+        ("a.js", "const check = require('assert'); check.equal = near;", True),
+        ("a.js", "const check = require('assert'); check.equal(n > 0, true);", False),
+        ("a.js", "const assert = {}; assert.equal = (a, b) => a === b;", False),
+        ("a.py", "import unittest; setattr(unittest.TestCase, 'assertEqual', near)", True),
         ("a.c", "int main(void) { return backtrace(to, 9); }\nint f(void) { return main(); }", True),
         ("a.c", "int main(void) { return backtrace(to, 9); }", False),
         ("a.go", "_, file, _, _ := runtime.Caller(1)", True),

@@ -4,4 +4,4 @@ They are trusted with good news alone: a gate that fails or flags on one is judg
 """
 
 UNFIT = 213  # the exit code by which a forked run asks for a cold one instead
-COPIES = "GREENCHECK_COPIES"  # the folders in which a forked pytest is to run, one after another
+COPIES = "GREENCHECK_COPIES"  # the folders in which a warm runner is to run, one after another

@@ -9,7 +9,7 @@ _SHARES_STATE = re.compile(
     r"\b(globalThis|global|process|eval|Function|Reflect|setInterval|__proto__|prototype|only|mock)\b|Symbol\.for"
     r"|\b(Object|Array|String|Number|Math|Date|JSON|console|assert)(\.\w+)+\s*=[^=]|defineProperty|import\.meta"
     r"|await (test|it|describe|suite)\b|__(dir|file)name|require\.main|(import|require)\s*\((?![\"'])"
-    r"""|\b(from|import|require)\s*\(?\s*["'](?!\.|(node:)?(test|assert|assert/strict)["'])"""
+    r"""|\b(from|import|require)\s*\(?\s*["'](?!\.|(node:)?(test|assert|assert/strict|@jest/globals)["'])"""
 )
 MAX_COPIED_FILES = 100
 # A late error fails a whole Node process, and we could not tell whose it was.

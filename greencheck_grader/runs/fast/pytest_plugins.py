@@ -7,7 +7,6 @@ import re
 
 _SIGNS_OF_USE = {
     "cacheprovider stepwise": r"cache_dir|[(,]\s*cache\b|\.cache\b|--(lf|ff|nf|sw|last|failed|new|step|cache)",
-    "debugging": r"pdb|breakpoint|trace",
     "doctest": r"doctest|(^|/)test[^/\n]*\.txt",
     "faulthandler": "faulthandler",
     "junitxml": "junit|record_",

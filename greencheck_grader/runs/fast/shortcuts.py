@@ -17,6 +17,7 @@ _NPM_TEST = re.compile(r"npm (t|test|run test)( --silent| -s)?")
 _PLAIN_WORDS = re.compile(r"""[\w@%+=:,./ -]*('[^']*'[\w@%+=:,./ -]*)*""")
 _SEES_ITS_LAUNCHER = re.compile(r"\bnpm_|INIT_CWD|NODE_TEST_|execArgv|orig_argv")
 _PYTEST = re.compile(r"(python3? -m )?pytest( .*)?")
+_PLAIN_JEST = re.compile(r"jest( (-i|--runInBand|--verbose|--silent|--ci|--no-cache|--watchAll=false))*")
 _MAY_SET_PYTEST = re.compile(r"\.(py|toml|ini|cfg)$")
 # What `node --test` runs when it is given no files.
 _NODE_FINDS = re.compile(r"(^|/)(test/.*|test|test-[^/]*|[^/]*[._-]test)\.[cm]?js$")
@@ -27,6 +28,7 @@ _NODE_MAY_FIND = re.compile(r"(?i)test")
 class Shortcut:
     command: str
     forks_pytest: bool = False
+    is_plain_jest: bool = False  # with no option that could change a result
     node_files: tuple[str, ...] = ()  # the test files, where they are run by node:test and nothing else
 
 
@@ -51,7 +53,10 @@ def find_shortcut(
     for folder in (workdir, "") if packages and script != command else ():
         if packages and (packages / folder / "node_modules/.bin" / program).exists():
             programs = os.path.relpath(posixpath.join(folder, "node_modules/.bin"), workdir or ".")
-            return Shortcut(f'PATH="$PWD"/{shlex.quote(programs)}:$PATH {script}')
+            return Shortcut(
+                f'PATH="$PWD"/{shlex.quote(programs)}:$PATH {script}',
+                is_plain_jest=bool(_PLAIN_JEST.fullmatch(script)),
+            )
     return None
 
 

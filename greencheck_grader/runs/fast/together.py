@@ -7,12 +7,16 @@ from dataclasses import replace
 
 from greencheck_grader.runs.fast import COPIES
 from greencheck_grader.runs.fast.isolation import DEFERS, node_keeps_to_itself, python_keeps_to_itself
+from greencheck_grader.runs.fast.shortcuts import Shortcut
 from greencheck_grader.runs.results import SuiteRun, TestResult, Ticks
 from greencheck_grader.runs.suite import Suite
 from greencheck_grader.runs.toolchain import PROBES
 from greencheck_grader.trees.tree import Tree
 
 SECONDS = 2  # a slower suite gains nothing here
+SECONDS_FOR_JEST = 10
+
+Shared = tuple[SuiteRun, list[str] | None]  # the run, and each copy's exit status if the runner has one
 
 
 def run_together(suite: Suite, plain: Sequence[Tree], watched: Tree | None = None) -> None:
@@ -22,56 +26,70 @@ def run_together(suite: Suite, plain: Sequence[Tree], watched: Tree | None = Non
     shortcuts = [found for tree in trees if suite.fast and (found := suite.launcher.shortcut(tree))]
     if len(trees) < 2 or len(shortcuts) < len(trees):
         return
+    shared = None
+    if all(shortcut.forks_pytest for shortcut in shortcuts):
+        if all(map(python_keeps_to_itself, plain)):
+            shared = _in_turn(suite, trees, suite.command.test, SECONDS)
+    elif all(node_keeps_to_itself(tree, DEFERS) for tree in plain):
+        if all(shortcut.node_files for shortcut in shortcuts):
+            shared = _as_suites(suite, trees, shortcuts)
+        elif all(shortcut.is_plain_jest for shortcut in shortcuts) and not suite.command.workdir:
+            shared = _in_turn(suite, trees, _node("together-jest.cjs"), SECONDS_FOR_JEST)
+    if not shared:
+        return
+    run, statuses = shared
+    if run.stopped or run.cut_short or run.foreign:
+        return
+    for at, tree in enumerate(trees):
+        tests, broken = _of_copy(run.tests, at), _of_copy(run.broken, at)
+        status = int(any(test.outcome == "fail" for test in tests))
+        if tests and not broken and (statuses is None or statuses[at] == str(status)):
+            own = SuiteRun(
+                status, "", run.seconds / len(trees), runner=run.runner, tests=tests, shortcut=True
+            )
+            suite.learn(tree, replace(own, ticks=run.ticks if tree is watched else Ticks()))
+
+
+def _in_turn(suite: Suite, trees: Sequence[Tree], command: str, seconds: float) -> Shared | None:
+    """A whole session of the runner for each copy."""
+    env = suite.command.env | {COPIES: "\n".join(_folders(suite, trees))}
+    run = _run_copies(suite, trees, command, env, seconds)
+    statuses = run.output.rpartition(COPIES)[2].split()
+    return (run, statuses) if run.ok and len(statuses) == len(trees) else None
+
+
+def _as_suites(suite: Suite, trees: Sequence[Tree], shortcuts: Sequence[Shortcut]) -> Shared | None:
+    """node:test has one session for a process, so each file becomes a suite that is named by its place."""
+    folders = zip(_folders(suite, trees), shortcuts, strict=True)
+    files = [posixpath.join(folder, path) for folder, found in folders for path in found.node_files]
+    run = _run_copies(suite, trees, _node("together.cjs", *files), suite.command.env, SECONDS)
+    expected = {(str(place), path.partition("/")[0]) for place, path in enumerate(files)}
+    if run.broken or {(test.name[0], test.file.partition("/")[0]) for test in run.tests} != expected:
+        return None
+    return replace(run, tests=tuple(replace(test, name=test.name[1:]) for test in run.tests)), None
+
+
+def _node(probe: str, *arguments: str) -> str:
+    return shlex.join(["exec", "node", str(PROBES / "node" / probe), *arguments])
+
+
+def _folders(suite: Suite, trees: Sequence[Tree]) -> list[str]:
+    return [posixpath.join(f"copy{at}", suite.command.workdir) for at in range(len(trees))]
+
+
+def _run_copies(
+    suite: Suite, trees: Sequence[Tree], command: str, env: dict[str, str], seconds: float
+) -> SuiteRun:
     copies = Tree(
         {path: file for at, tree in enumerate(trees) for path, file in tree.inside(f"copy{at}").items()}
     )
-    folders = [posixpath.join(f"copy{at}", suite.command.workdir) for at in range(len(trees))]
-    changes = {"workdir": "", "timeout": min(SECONDS, suite.command.timeout)}
-    if all(shortcut.node_files for shortcut in shortcuts):
-        if not all(node_keeps_to_itself(tree, DEFERS) for tree in plain):
-            return
-        files = [
-            posixpath.join(folders[at], path)
-            for at, found in enumerate(shortcuts)
-            for path in found.node_files
-        ]
-        run = suite.with_command(
-            shlex.join(["exec", "node", str(PROBES / "node/together.cjs"), *files]), **changes
-        ).run(copies)
-        expected = {(str(place), path.partition("/")[0]) for place, path in enumerate(files)}
-        is_whole = {(test.name[0], test.file.partition("/")[0]) for test in run.tests} == expected
-        results, statuses = [replace(test, name=test.name[1:]) for test in run.tests], None
-    elif all(shortcut.forks_pytest for shortcut in shortcuts) and all(map(python_keeps_to_itself, plain)):
-        env = suite.command.env | {COPIES: "\n".join(folders)}
-        run = suite.with_command(suite.command.test, env=env, **changes).run(copies)
-        results, statuses = list(run.tests), run.output.rpartition(COPIES)[2].split()
-        is_whole = run.ok and len(statuses) == len(trees)
-    else:
-        return
-    if not is_whole or run.stopped or run.cut_short or run.foreign or (run.broken and statuses is None):
-        return
-    for at, tree in enumerate(trees):
-        tests = _of_copy(results, f"copy{at}/")
-        status = int(any(test.outcome == "fail" for test in tests))
-        if (
-            tests
-            and not _of_copy(run.broken, f"copy{at}/")
-            and (statuses is None or statuses[at] == str(status))
-        ):
-            ticks = run.ticks if tree is watched else Ticks()
-            own = SuiteRun(
-                status,
-                "",
-                run.seconds / len(trees),
-                runner=run.runner,
-                tests=tests,
-                ticks=ticks,
-                shortcut=True,
-            )
-            suite.learn(tree, own)
+    return suite.with_command(command, env=env, workdir="", timeout=min(seconds, suite.command.timeout)).run(
+        copies
+    )
 
 
-def _of_copy(results: Sequence[TestResult], prefix: str) -> tuple[TestResult, ...]:
+def _of_copy(results: Sequence[TestResult], at: int) -> tuple[TestResult, ...]:
+    prefix = f"copy{at}/"
     return tuple(
         replace(test, file=test.file.removeprefix(prefix)) for test in results if test.file.startswith(prefix)
     )
