@@ -77,7 +77,8 @@ class Fixtures:
         }
         self._lists = {literal.value for source in code for literal in spelled(source)}
         self._vocabulary.update(word for value in self._lists for word in value)
-        task = [path for path in starter if lab.layout.in_lab(path) and _TASK.search(path)]
+        prose = (path for path in starter.keys() - lab.layout.starter.tests if _TASK.search(path))
+        task = [path for path in prose if lab.layout.in_lab(path)]
         task += lab.layout.starter.source - lab.layout.starter.inline  # for their comments
         told = [word for path in sorted(task) for word in words(starter.text(path)[:MAX_CHARACTERS])]
         self._told, self._told_words = f" {' '.join(told)} ", set(told)
