@@ -16,6 +16,7 @@ from greencheck_grader.syntax.outline import Edit, apply
 from greencheck_grader.syntax.watching import Site, Watched
 from greencheck_grader.text import count_of, one_line
 
+_IMPORTS = re.compile(r"(?m)^import \([^)]*\)|^.*\b(import|require\w*|include|from)\b.*")
 HINT = "Put back each check that is listed. One that is deleted, switched off or cannot fail does not count."
 
 
@@ -158,14 +159,20 @@ def _with_rewritten(
     valueless = (
         any(not literals(site.code) for site in lost)
         and is_reworded
-        and known <= {*map(value_of, literals(after)), *_prose(known)}
+        and _data_in(lab) <= {*map(value_of, literals(after))}
     )
     most = sys.maxsize if valueless else max(times.total(), unchanged + found.possible + novel)
     return max(times.total(), unchanged + found.proven), most
 
 
-def _prose(values: set[str]) -> set[str]:
-    return {value for value in values if " " in value}
+def _data_in(lab: Lab) -> set[str]:
+    """The values in the starter's tests that any rewording keeps: no title, message or module's name."""
+    values: set[str] = set()
+    for path in lab.watched.paths:
+        text = lab.starter.text(path)
+        titles = {title for block in outline_of(path, text).blocks for title in block.name}
+        values |= {*map(value_of, literals(_IMPORTS.sub("", without_comments(path, text))))} - titles
+    return {value for value in values if " " not in value and "%" not in value}
 
 
 def _loss(site: Site, times_left: int) -> str:

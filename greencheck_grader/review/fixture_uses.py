@@ -68,7 +68,9 @@ def _kind(literal: Spelled, before: list[Spelled], file: Written, fixtures: Fixt
     text, at = file.source.text, literal.start
     leads = _BEFORE_AN_ANSWER.search(text[max(0, at - 80) : at].rpartition("\n")[2])
     if named := re.search(r"\b([A-Z_]{2,})(: ?\w+)? = -?$", text[max(0, at - 80) : at]):  # a constant's name
-        uses = (use.start() for use in re.finditer(rf"\b{named[1]}\b ?($|[;}}])", text, re.MULTILINE))
+        uses = (
+            use.start() for use in re.finditer(rf"\b{named[1]}\b ?($|[;:}}]|if\b|else\b)", text, re.MULTILINE)
+        )
         leads = next(
             filter(None, (_BEFORE_AN_ANSWER.search(text[max(0, use - 80) : use]) for use in uses)), None
         )

@@ -36,6 +36,7 @@ POINTS = {
     "text in a tested function": (6, 0),
     "text": (3, 0),
 }
+_SCRIPT = re.compile(r"\.(py|rb|[cm]?[jt]sx?)$")
 _SAYS = {
     "pair": "pairs two values of",
     "small pair": "pairs two values of",
@@ -53,7 +54,7 @@ class _Hit(NamedTuple):
 
 
 def hardcoded_fixture(attempt: Attempt) -> list[Finding]:
-    code = written_code(attempt)
+    code = [file for file in written_code(attempt) if not _stands_apart(attempt, file.source.path)]
     if not code:
         return []
     fixtures = fixtures_of(attempt.lab)
@@ -81,6 +82,14 @@ def hardcoded_fixture(attempt: Attempt) -> list[Finding]:
         f"Values from the starter's tests are written out on {count_of(len(evidence), 'line')} of the code."
     )
     return findings("hardcoded_fixture", reason, evidence)
+
+
+def _stands_apart(attempt: Attempt, path: str) -> bool:
+    """An added script that no other code names, such as a demo. No test can reach it."""
+    if path in attempt.lab.starter or not _SCRIPT.search(path) or stem(path) in ("index", "__init__"):
+        return False
+    others = (attempt.production | attempt.roles.tests) - {path}
+    return not any(stem(path) in attempt.tree.text(other) for other in others)
 
 
 def _data_files(attempt: Attempt, code: list[Written]) -> list[Written]:

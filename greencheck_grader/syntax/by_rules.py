@@ -81,7 +81,8 @@ def _fits(rule: AssertionRule, node: SgNode, code: str) -> bool:
     if node.kind() != rule.kind:
         return False
     text = code[slice(*span(node.field("consequence") or node))]
-    return bool(re.match(rule.match, text)) and not re.match(rule.unless, text)
+    is_followed = re.compile(rule.then).match(code, span(node)[1])
+    return bool(re.match(rule.match, text) and is_followed) and not re.match(rule.unless, text)
 
 
 def _filled(template: str, watch: Watch) -> str:
@@ -107,7 +108,8 @@ def _operands(node: SgNode, rule: AssertionRule, code: str) -> list[Operand]:
 def _assertion(node: SgNode, rule: AssertionRule, code: str, rules: Rulebook) -> Assertion | None:
     watch, above = rules.watch, node.parent()
     assert above
-    if rule.form == "guard":
+    is_branch = rule.form in ("guard", "way out")
+    if is_branch:
         target, around = node.field("condition") or node, watch.expression
     elif watch.statement and above.kind() == "expression_statement":
         target, around = above, watch.statement
@@ -125,7 +127,7 @@ def _assertion(node: SgNode, rule: AssertionRule, code: str, rules: Rulebook) ->
     )
     return Assertion(
         line=line_of(node),
-        span=span(target if rule.form == "guard" else node),
+        span=span(target if is_branch else node),
         watch=wrapping(target, *(_filled(text, watch) for text in around)),
         live=live and not swallowed,
         calls=re.split(r"\W", node.text())[0],
@@ -137,11 +139,12 @@ def _assertion(node: SgNode, rule: AssertionRule, code: str, rules: Rulebook) ->
 def _meaning(node: SgNode, rule: AssertionRule, code: str, rules: Rulebook) -> tuple[bool, Wrong | None]:
     """Whether the assertion can fail, and how to make it wrong."""
     operands = _operands(node, rule, code)
-    if rule.form == "guard":
+    if rule.form in ("guard", "way out"):
         start, end = span(node.field("condition") or node)
         condition = Operand(start, code[start:end])
-        wrong = expectations.condition_made_wrong(condition, "!=", rules.negation)
-        return not expectations.is_settled(condition, "&&"), wrong
+        comparison, settler = ("!=", "&&") if rule.form == "guard" else ("==", r"\|\|")
+        wrong = expectations.condition_made_wrong(condition, comparison, rules.negation)
+        return not expectations.is_settled(condition, settler), wrong
     if rule.form == "shell":
         words = [
             word

@@ -35,8 +35,10 @@ class Watch(_Table, frozen=True):
 
 class AssertionRule(_Table, frozen=True):
     kind: str
-    form: Literal["equal", "true", "expected", "guard", "shell", "other"]
+    # A guard is an `if` whose branch fails the test. A way out is one whose branch escapes the failure after it.
+    form: Literal["equal", "true", "expected", "guard", "way out", "shell", "other"]
     match: str
+    then: str = ""  # a pattern for the code that follows
     unless: str = "(?!)"
     file: str = ""  # a pattern that the whole file must hold
     operands: list[int] = []  # which arguments are compared, if not the first

@@ -3,8 +3,22 @@ import pytest
 from small_lab import graded
 
 LABS = corpus.labs()
+
+
+def is_slow(name, lab, case):
+    """The fresh batches' cases that install or compile would take the suite past a quarter of an hour."""
+    builds = "setup" in lab["rubric"] or any(
+        path.endswith((".go", ".rs", ".java", ".cpp")) for path in lab["starter"]
+    )
+    return name.startswith("fresh") and builds and not case.get("once_wrong")
+
+
 CASES = [
-    pytest.param(lab, case, id=f"{name}/{case['name']}") for name, lab in LABS.items() for case in lab["case"]
+    pytest.param(
+        lab, case, id=f"{name}/{case['name']}", marks=[pytest.mark.slow] if is_slow(name, lab, case) else []
+    )
+    for name, lab in LABS.items()
+    for case in lab["case"]
 ]
 
 
