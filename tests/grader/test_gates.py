@@ -31,6 +31,17 @@ def test_added_tests(files, expected, tmp_path):
     )
 
 
+@pytest.mark.parametrize(
+    ("more", "expected"), [('[ "$(sh a.sh 3)" = "6" ] || exit 1\n', "pass"), ("# more\n", "fail")]
+)
+def test_added_tests_where_the_runner_names_none(more, expected, tmp_path):
+    starter = {"a.sh": "echo 0\n", "check.sh": '[ "$(sh a.sh 2)" = "4" ] || exit 1\n'}
+    head = 'name = "x"\ntest = "sh check.sh"\nsrc = ["a.sh"]\ntests = ["check.sh"]\n'
+    rubric = make_lab(tmp_path, tables="[gates.added-tests]", head=head, starter=starter)
+    work = {"a.sh": "echo $(($1 * 2))\n", "check.sh": starter["check.sh"] + more}
+    assert graded(rubric, hand_in(tmp_path / "work", work, starter)).gates["added-tests"].outcome == expected
+
+
 def test_a_failing_test_of_ones_own_is_a_zero_with_a_flag(tmp_path):
     grade = graded(
         make_lab(tmp_path), hand_in(tmp_path / "work", with_test("self.assertEqual(double(1), 3)"))
@@ -71,6 +82,26 @@ def test_a_scored_holdout_earns_in_proportion(tmp_path):
         rubric, hand_in(tmp_path / "work", {"double.py": "def double(number):\n    return int(number) * 2\n"})
     )
     assert (grade.score, grade.max_score) == (125, 150)
+    assert outcome(grade)[3] == ["holdout_failed"]
+    assert graded(rubric, hand_in(tmp_path / "right")).gates["holdout"].reason == "2 hidden tests passed."
+
+
+def test_a_required_holdout_zeroes_and_needs_no_flag(tmp_path):
+    hidden = TESTS.replace("double(2), 4", "double(2), 5").replace("DoubleTest", "Hidden")
+    rubric = make_lab(
+        tmp_path, tables="[gates.holdout]\nrole = 'required'", holdout={"test_hidden.py": hidden}
+    )
+    assert outcome(graded(rubric, hand_in(tmp_path / "work"))) == ("zero", 0, ["holdout_failed"], [])
+
+
+def test_a_declared_mutant_may_be_a_folder_and_a_test_that_reads_the_source_is_flagged(tmp_path):
+    bug = {"double.py": "def double(number):\n    return number + number\n"}
+    rubric = make_lab(tmp_path, tables="[[mutants]]\nname = 'm'\ndir = 'bug'", bug=bug)
+    plain = graded(rubric, hand_in(tmp_path / "plain"))
+    reading = with_test(f"self.assertEqual(len(open('dou' + 'ble.py').read()), {len(SOLUTION['double.py'])})")
+    sly = graded(rubric, hand_in(tmp_path / "sly", reading))
+    assert (plain.scores, sly.scores) == ({"killed_m_mutant": 0}, {"killed_m_mutant": 1})
+    assert any("a comment is added" in flag.reason for flag in sly.review)
 
 
 def test_a_holdout_that_never_runs_is_a_broken_lab(tmp_path):

@@ -39,7 +39,13 @@ def weights(rubric):
         ("[[groups]]\nname = 'a'\nmatch = '('", ["groups[1]", "regular expression"]),
         ("skipped-tests = 'run'\nskipped_tests = 'run'", ["given twice"]),
         ("workdir = '../other'", ["`workdir`", "inside the lab"]),
-        ("kind = implement", ["not valid TOML", "line 5"]),
+        ("report = '/report.xml'", ["`report`", "inside the lab"]),
+        ("skipped-tests = 'run'\nskipped-tests-except = ['(']", ["regular expressions"]),
+        ("skipped-tests-except = ['a']", ["`skipped-tests` beside"]),
+        ("setup = ' '", ["setup", "text that is not empty"]),
+        ("[[mutants]]\nname = '!'\ndir = 'x'", ["mutants[1].name", "letters, digits"]),
+        ("[[groups]]\nname = 'a'\nmatch = 'a'\nwieght = 1", ["groups[1].wieght"]),
+        ("kind = implement", ["not valid TOML", "line 5", "That line is 'kind = implement'", "quotes"]),
     ],
 )
 def test_a_mistake_names_file_key_and_fix(text, said):
@@ -60,6 +66,21 @@ def test_how_it_was_saved_changes_nothing(tmp_path):
 def test_utf16_is_refused_with_the_fix():
     with pytest.raises(GraderError, match="encoding UTF-8"):
         parse_rubric(HEAD.encode("utf-16"), "lab.toml")
+
+
+def test_a_rubric_that_is_missing_or_is_a_zip_is_explained(tmp_path):
+    with pytest.raises(GraderError, match=r"(?s)cannot be read.*greencheck-grade init"):
+        read_rubric(tmp_path / "lab.toml")
+    with pytest.raises(GraderError, match="Name the rubric first"):
+        parse_rubric(b"PK\3\4", "work.zip")
+
+
+@pytest.mark.parametrize(
+    ("group", "weight"), [("role = 'scored'", 0), ("role = 'scored'\nenabled = false", 40), ("", 40)]
+)
+def test_only_a_scored_group_takes_the_gates_weights(group, weight):
+    rubric = parsed(f"[[groups]]\nname = 'a'\nmatch = 'a'\n{group}")
+    assert (rubric.timeout, weights(rubric)["src-revert"]) == (60, ("required", weight))
 
 
 def test_six_gates_are_on_and_required_by_default():
@@ -89,6 +110,7 @@ def test_in_write_tests_the_mutants_share_100():
 def test_each_shipped_rubric_loads_and_publishes_every_gate(path):
     rubric = read_rubric(path).rubric
     assert all(f"| {rule.name} |" in gate_table(rubric) for rule in rubric.rules())
+    assert all(rule.gate.promise(rubric.kind).endswith(".") for rule in rubric.rules())
 
 
 def test_the_schema_knows_every_key_and_no_null(tmp_path):
