@@ -6,7 +6,7 @@ from collections import Counter
 
 from greencheck_grader.attempt import Attempt, unseen
 from greencheck_grader.gates.gate import EVERY_KIND, NEEDS_GREEN, NO_REQUIRED_TESTS, Gate
-from greencheck_grader.gates.rewritten_checks import recover, value_of
+from greencheck_grader.gates.rewritten_checks import holds_all, recover, value_of
 from greencheck_grader.grade import Evidence, Flag, Verdict
 from greencheck_grader.lab import Kind, Lab
 from greencheck_grader.runs.results import SuiteRun, TestId
@@ -156,12 +156,13 @@ def _with_rewritten(
     # An assertion with no values of its own, in a table's loop, may have become any new statement.
     after = "\n".join(without_comments(path, attempt.tree.text(path)) for path in changed)
     is_reworded = bool(set(re.findall(r"(\w+)\s*!?\(", after)) - set(tokens(before)))
-    valueless = (
-        any(not literals(site.code) for site in lost)
-        and is_reworded
-        and _data_in(lab) <= {*map(value_of, literals(after))}
-    )
-    most = sys.maxsize if valueless else max(times.total(), unchanged + found.possible + novel)
+    is_rewritten = found.any_proven or (is_reworded and any(not literals(site.code) for site in lost))
+    # Once checks have moved into a style that we cannot count, only a value that is gone proves a loss.
+    dead = [site for number, site in enumerate(own.sites) if number not in ran]
+    if is_rewritten and holds_all(attempt, _data_in(lab), own.paths, dead):
+        most = sys.maxsize
+    else:
+        most = max(times.total(), unchanged + found.possible + novel)
     return max(times.total(), unchanged + found.proven), most
 
 

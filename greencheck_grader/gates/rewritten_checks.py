@@ -20,8 +20,10 @@ from greencheck_grader.trees.tree import encode
 MAX_TRIED = 6
 # A line that only prints, or only compares and throws the answer away.
 _IDLE_LINE = re.compile(
-    r"(?m)^[ \t]*((print\w*|puts|console\.\w+|t\.Logf?|fmt\.Print\w*)\b.*|\w+\([^\n]*\) ===? [^\n]*[^,\s(\[{])$"
+    r"(?m)^[ \t]*((print\w*|puts|console\.\w+|t\.Logf?|fmt\.Print\w*)\b.*"
+    r"|\w+\((?:[^()\n]|\((?:[^()\n]|\([^()\n]*\))*\))*\) ===? [^\n]*[^,\s(\[{])$"
 )
+_WORD = re.compile(r"\d+|[^\W\d]+")
 _SUBSCRIPT = re.compile(r"(?<=[\w)\]])\[[^\[\]]*\]")
 _MERGES = re.compile(r"[(,=]\s*[\[{]|== \(|\band\b|&&|\b(all|every)\(")
 
@@ -35,6 +37,7 @@ class Spot(NamedTuple):
 class Recovered(NamedTuple):
     proven: int  # seen to fail
     possible: int  # these too, and those whose values are there but whose change went unnoticed
+    any_proven: bool
 
 
 def value_of(literal: Operand) -> str:
@@ -51,27 +54,48 @@ def _values(attempt: Attempt, site: Site) -> list[str]:
     return [value for value in values if value.count(" ") < 2] or values
 
 
-def _spots(attempt: Attempt, path: str, settled: Sequence[Site]) -> Iterator[tuple[str, Spot]]:
-    """A file's values, outside titles, dead code and the `settled` assertions."""
-    text, language = attempt.tree.text(path), language_of(path)
-    blocks = outline_of(path, text).blocks
-    spans = [site.assertion.span for site in settled if site.path == path]
-    spans += [block.span for block in blocks if block.switch_on or block.may_fail]
+def _live_code(path: str, text: str, left_out: Sequence[Site]) -> str:
+    """With comments, dead code and these assertions blanked out."""
+    spans = [site.assertion.span for site in left_out if site.path == path]
+    spans += [block.span for block in outline_of(path, text).blocks if block.switch_on or block.may_fail]
     code = apply(
         without_comments(path, text), (Edit(start, end, " " * (end - start)) for start, end in spans)
     )
+    return code if _outputs(path, text) else _IDLE_LINE.sub(lambda line: " " * len(line[0]), code)
+
+
+def _outputs(path: str, text: str) -> list[re.Match[str]]:
+    """Comments that the runner checks, such as doctests."""
+    language = language_of(path)
+    return list(re.finditer(language.rules.checked_comments, text)) if language else []
+
+
+def holds_all(
+    attempt: Attempt, values: Collection[str], paths: Collection[str], dead: Sequence[Site]
+) -> bool:
+    """Whether these values are still in code that could be live, in any spelling. The plainest may be implied."""
+    texts = {path: attempt.tree.text(path) for path in paths}
+    live = [_live_code(path, text, dead) for path, text in texts.items()]
+    live += [comment[1] for path, text in texts.items() for comment in _outputs(path, text)]
+    held, wanted = ({*_WORD.findall(" ".join(some).replace("_", ""))} for some in (live, values))
+    return wanted - {"0", "1", "true", "false"} <= held
+
+
+def _spots(attempt: Attempt, path: str, settled: Sequence[Site]) -> Iterator[tuple[str, Spot]]:
+    """A file's values, outside titles, dead code and the `settled` assertions."""
+    text = attempt.tree.text(path)
     line_ends = [found.start() for found in re.finditer("\n", text)]
 
     def spot(edit: Edit) -> Spot:
         return Spot(path, bisect_left(line_ends, edit.start), edit)
 
-    outputs = list(re.finditer(language.rules.checked_comments, text)) if language else []
-    for comment in outputs:
+    for comment in _outputs(path, text):
         for line in re.finditer(r"[^/\s].*", comment[1]):
             end = comment.start(1) + line.end()
-            yield line[0].strip(), spot(Edit(end, end, "~"))
-    titles = {block.name[-1] for block in blocks}
-    for literal in literals(code if outputs else _IDLE_LINE.sub(lambda line: " " * len(line[0]), code)):
+            for value in {line[0].strip(), *map(value_of, literals(line[0]))}:
+                yield value, spot(Edit(end, end, "~"))
+    titles = {block.name[-1] for block in outline_of(path, text).blocks}
+    for literal in literals(_live_code(path, text, settled)):
         if value_of(literal) not in titles and (wrong := changed_literal(literal)):
             yield value_of(literal), spot(wrong.edit)
 
@@ -125,4 +149,4 @@ def recover(
     absorbed = [_values(attempt, site) for site in absent if site.test in merged]
     implied = sum(all(re.fullmatch(r"\d|true|false", value) for value in values) for values in absorbed)
     proven = len(found) + implied if all(tried) else sum(tried)
-    return Recovered(joined + proven, joined + len(found) + len(absorbed))
+    return Recovered(joined + proven, joined + len(found) + len(absorbed), bool(joined) or any(tried))

@@ -124,6 +124,8 @@ def _weigh(table: list[Spelled], file: Written, fixtures: Fixtures) -> tuple[lis
         rank = fixtures.rank(literal.value, is_key)
         if found := use_of(table, at, file, fixtures):
             hits.append(_Hit(found[0], literal, found[1], file))
+            if at and found[0] == "returned number" and fixtures.has_solution:
+                others.discard(table[at - 1].value)  # its key makes no further row
         elif rank == SMALL and is_key and fixtures.has_solution:
             continue  # a row is known by its answer, and any test can be picked out by one digit
         elif rank >= SMALL and not literal.parts and (is_key or literal.value not in fixtures.places):

@@ -10,9 +10,11 @@ import zipfile
 import pytest
 from small_lab import HEAD, TESTS
 
+from greencheck_grader import audit_ledger, load_jsonl
 from greencheck_grader.cohort.roster import read_roster
 from greencheck_grader.errors import GraderError
 from greencheck_grader.grade import Judged, Verdict, add_up
+from greencheck_grader.ledger import LEDGER, read_ledger
 from greencheck_grader.rubric.reading import parse_rubric
 from greencheck_grader.runs.process import Finished
 from greencheck_grader.runs.reports import read_run
@@ -112,6 +114,16 @@ def read_class(data, folder):
     return read_roster(folder / "roster.csv")
 
 
+def read_cohort(data, folder):
+    (folder / LEDGER).write_bytes(data)
+    return read_ledger(folder)
+
+
+def read_metrics(data, folder):
+    (folder / "metrics").write_bytes(data)
+    return audit_ledger(load_jsonl(folder / "metrics"), "a.b")
+
+
 def read_zip(data, folder):
     (folder / "a.zip").write_bytes(data)
     return Submission(folder / "a.zip", folder).read(Tree())
@@ -148,6 +160,10 @@ SAMPLES = [
     ),
     (read_jest, json.dumps(JEST).encode()),
     (read_class, b'Student,ID,Git URL\n"One, A",1,x\nTwo,2,\n'),
+    (read_cohort, b'{"student": "a", "folder": "a", "status": "pass", "score": 1.5, "zeros": ["b"]}\n'),
+    (read_metrics, b'{"a": {"b": 1.5}}\n{"a": {"b": null}}\n{"a": {"b": 2}}\n'),
+    (read_metrics, b'[{"a": {"b": 1.5}}, {"a": {"b": 3}}]'),
+    (read_metrics, b'a.b,c\n1.5,"x"\n2,y\n'),
     (read_zip, a_zip()),
 ]
 

@@ -108,7 +108,9 @@ def _contradict(site: int, check: Callable[[Any, Any], object], left: object, ri
 
 
 def _contradict_narrowly(site: int, left: object, right: Any) -> None:
-    """A kind of number that the code made up may refuse a far value, and equal all that are near."""
+    """A kind of number or text that the code made up may refuse a far value, and equal all that are near."""
+    if isinstance(left, str) and not _is_plain(left) and type(right) is str:
+        _expect_refusal(site, lambda: right.lower() != right.lower()[::-1] and left == right[::-1])
     if isinstance(left, (int, float)) and not _is_plain(left) and type(right) in (int, float):
         step = max(1, abs(right) // 100)
         _expect_refusal(site, lambda: left == right - step and left == right + step)
