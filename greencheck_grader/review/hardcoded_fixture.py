@@ -37,6 +37,7 @@ POINTS = {
     "text": (3, 0),
 }
 _SCRIPT = re.compile(r"\.(py|rb|[cm]?[jt]sx?)$")
+_REJECTS = re.compile(r"\b(throw|raise)\b")
 _SAYS = {
     "pair": "pairs two values of",
     "small pair": "pairs two values of",
@@ -64,8 +65,7 @@ def hardcoded_fixture(attempt: Attempt) -> list[Finding]:
     if sum(points.values()) < FLAG_AT:
         return []
     # Code that is right on new inputs too holds these values as constants, unless it looks for a test's input.
-    looks_for_input = any(hit.literal.role == "key" and hit.kind in ("pair", "input") for hit in hits)
-    if not looks_for_input and agrees_with_solution(attempt):
+    if not any(map(_picks_out_a_test, hits)) and agrees_with_solution(attempt):
         return []
     lines = {
         (hit.file.source.path, hit.literal.line): hit for hit in reversed(hits) if points[hit.literal.value]
@@ -82,6 +82,13 @@ def hardcoded_fixture(attempt: Attempt) -> list[Finding]:
         f"Values from the starter's tests are written out on {count_of(len(evidence), 'line')} of the code."
     )
     return findings("hardcoded_fixture", reason, evidence)
+
+
+def _picks_out_a_test(hit: _Hit) -> bool:
+    """New inputs that the solution rejects are dropped, so they show nothing about a condition that rejects."""
+    source = hit.file.source
+    rejects = any(_REJECTS.search(source.lines[line - 1]) for line in source.block(hit.literal.line, 1))
+    return hit.literal.role == "key" and (hit.kind in ("pair", "input") or rejects)
 
 
 def _stands_apart(attempt: Attempt, path: str) -> bool:

@@ -12,7 +12,7 @@ from ast_grep_py import SgNode, SgRoot
 from greencheck_grader.once import once
 from greencheck_grader.syntax.inline import inline_spans
 from greencheck_grader.syntax.languages import language_of
-from greencheck_grader.syntax.nodes import of_kind, text_of
+from greencheck_grader.syntax.nodes import of_kind, parts, text_of
 from greencheck_grader.syntax.outline import span
 
 MAX_CHARACTERS = 500_000
@@ -47,6 +47,7 @@ _TOKEN = re.compile(
 )
 _QUOTED = re.compile(r""""(?:[^"\\\n]|\\.)*"?|'(?:[^'\\\n]|\\.)*'?""")
 _QUOTES = re.compile(r"""\A([\w$]{0,3}#{0,8}["'`]{1,3}|/)|(["'`]{1,3}#{0,8}|/[gimsux]{0,4})\Z""")
+_NOT_PARAMETERS = {"self", "cls", "void", "mut", "const", "final"}
 
 Span = tuple[int, int]
 
@@ -176,9 +177,16 @@ def _is_docstring(statement: SgNode) -> bool:
     return [part.kind() for part in statement.named_children()] == ["string"]
 
 
+def _without_type(parameter: SgNode) -> str:
+    if not (kind := parameter.field("type")):
+        return parameter.text()
+    return " ".join(part.text() for part in parameter.children() if span(part) != span(kind))
+
+
 def _signature(function: SgNode) -> tuple[Span, Span, str, list[str]] | None:
     head, body = function.field("declarator") or function, function.field("body")
-    listed = text_of(head.field("parameters") or head.field("parameter"))[:1000]
-    parameters = set(re.findall(r"\b[^\W\d]\w*", listed)) - {"self", "cls", "void", "mut"}
+    listed = head.field("parameters") or head.field("parameter")
+    untyped = " ".join(map(_without_type, parts(listed)[:50])) or text_of(listed)
+    parameters = set(re.findall(r"\b[^\W\d]\w*", untyped[:1000])) - _NOT_PARAMETERS
     name = text_of(head.field("name") or head.field("declarator"))[:200]
     return (span(function), span(body), name, sorted(parameters)) if body else None
