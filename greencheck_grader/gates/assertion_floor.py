@@ -115,7 +115,7 @@ def _compare(attempt: Attempt, owed: dict[int, Site], own: Watched, kept: dict[i
             own,
             ran,
             after,
-            [site for site in lost if not now[_code(site)]],
+            {owed[number]: times for number, times in before.items() if not now[_code(owed[number])]},
             before.total() - missing.total(),
         )
     if least >= before.total():
@@ -138,7 +138,7 @@ def _with_rewritten(
     own: Watched,
     ran: dict[int, Site],
     times: Counter[int],
-    lost: list[Site],
+    lost: dict[Site, int],
     unchanged: int,
 ) -> tuple[int, int]:
     """The fewest and the most live assertions that there can be, once unfamiliar styles are allowed for."""

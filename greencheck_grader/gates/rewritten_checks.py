@@ -6,7 +6,7 @@ Its values must still stand in code that could be live. If changing one of them 
 import re
 from bisect import bisect_left
 from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from greencheck_grader.attempt import Attempt
@@ -52,6 +52,16 @@ def _values(attempt: Attempt, site: Site) -> list[str]:
         found = literals(" ".join(text[site.assertion.span[1] : site.block.span[1]].split("\n")[:2]))
     values = [value for value in map(value_of, found) if "%" not in value]
     return [value for value in values if value.count(" ") < 2] or values
+
+
+def _rows(attempt: Attempt, site: Site, times: int) -> list[list[str]]:
+    """The values of each check that it made. One that has none of its own takes them from its test's table."""
+    if times > 1 and site.block and not literals(_SUBSCRIPT.sub("", site.code)):
+        text = without_comments(site.path, attempt.lab.starter.text(site.path))
+        table = [value_of(literal) for literal in literals(text[site.block.span[0] : site.assertion.span[0]])]
+        if width := len(table) // times:  # what is left over comes first: a title, or the columns' names
+            return [table[start : start + width] for start in range(len(table) % times, len(table), width)]
+    return [_values(attempt, site)]
 
 
 def _live_code(path: str, text: str, left_out: Sequence[Site]) -> str:
@@ -118,19 +128,19 @@ def _is_joined(site: Site, new: Sequence[Site]) -> bool:
 
 def recover(
     attempt: Attempt,
-    lost: Sequence[Site],
+    lost: Mapping[Site, int],
     paths: Collection[str],
     settled: Sequence[Site],
     new: Sequence[Site],
 ) -> Recovered:
-    """`new` are the live assertions that the starter does not have."""
+    """`lost` says how often each ran. `new` are the live assertions that the starter does not have."""
     places: dict[str, list[Spot]] = {}
     for value, spot in (found for path in sorted(paths) for found in _spots(attempt, path, settled)):
         places.setdefault(value, []).append(spot)
-    found: dict[Site, list[Spot]] = {}
+    found: list[tuple[Site, list[Spot]]] = []
     absent, joined, claimed = [], 0, Counter[tuple[str, ...]]()
-    for site in lost:
-        values = _values(attempt, site)
+    checks = [(site, row) for site, times in lost.items() for row in _rows(attempt, site, times)]
+    for site, values in checks:
         turn = claimed[tuple(values)]
         claimed[tuple(values)] += 1
         if _is_joined(site, new):
@@ -138,15 +148,14 @@ def recover(
         elif values and all(len(places.get(value, ())) > turn for value in values):
             # A common value stands in many places. The likeliest is on a line with the others.
             company = Counter(spot[:2] for value in set(values) for spot in places[value])
-            found[site] = [
-                sorted(places[value], key=lambda spot: -company[spot[:2]])[turn] for value in values
-            ]
+            spots = [sorted(places[value], key=lambda spot: -company[spot[:2]])[turn] for value in values]
+            found.append((site, spots))
         else:
-            absent.append(site)
-    tried = [_is_checked(attempt, spots) for spots in list(found.values())[:: 1 + len(found) // MAX_TRIED]]
+            absent.append((site, values))
+    tried = [_is_checked(attempt, spots) for _, spots in found[:: 1 + len(found) // MAX_TRIED]]
     # One comparison of a whole structure says all that its test said about the parts, their number included.
-    merged = {site.test for site in found} if any(_MERGES.search(site.code) for site in new) else set()
-    absorbed = [_values(attempt, site) for site in absent if site.test in merged]
+    merged = {site.test for site, _ in found} if any(_MERGES.search(site.code) for site in new) else set()
+    absorbed = [values for site, values in absent if site.test in merged]
     implied = sum(all(re.fullmatch(r"\d|true|false", value) for value in values) for values in absorbed)
     proven = len(found) + implied if all(tried) else sum(tried)
     return Recovered(joined + proven, joined + len(found) + len(absorbed), bool(joined) or any(tried))

@@ -17,7 +17,8 @@ _IMPORTED_AS = {
 _ALWAYS_A_PATCH = re.compile(
     rf"""(?x) {_NODE_LIBRARY}\)(\.\w+)+\s*=[^=] | \bexpect\.(extend|addEqualityTesters)\(
     | \bjasmine\.add(CustomEqualityTester|Matchers)\( | \b(module|class)\ (::)?(Minitest|RSpec)\b
-    | \b(Minitest|RSpec)(::\w+)*\.(prepend|class_eval|module_eval)\b"""
+    | \b(Minitest|RSpec)(::\w+)*\.(prepend|class_eval|module_eval)\b
+    | \#\s*undef\s+(assert\b|(CHECK|ASSERT|EXPECT|REQUIRE|TEST_ASSERT))"""
 )
 
 

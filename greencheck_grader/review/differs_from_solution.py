@@ -11,8 +11,8 @@ from greencheck_grader.grade import Evidence, Finding, Flag
 from greencheck_grader.review.generated.calls import Answer, Call, Question
 from greencheck_grader.review.generated.comparison import Comparison, comparisons
 from greencheck_grader.review.source import read
+from greencheck_grader.syntax.languages import language_of
 from greencheck_grader.text import one_line
-from greencheck_grader.trees.tree import suffix
 
 FLAGGED_SHARE = 0.1
 FEWEST_DIFFERENCES = 4
@@ -29,10 +29,10 @@ def differs_from_solution(attempt: Attempt) -> list[Finding]:
 
 def _finding(attempt: Attempt, compared: Comparison) -> Finding:
     question, differences = compared.question, compared.differences
-    is_python = suffix(question.home[0]) not in (".js", ".cjs", ".mjs") or len(question.home) > 1
+    is_python = not language_of(question.home[0]) or len(question.home) > 1
     name = question.name.removeprefix("default").lstrip(".") or question.home[0].split("/")[-1].split(".")[0]
     method = question.calls[0][-1].method
-    file, line = _definition(attempt, question, method or name.split(".")[-1])
+    file, line = _definition(attempt, question, method or re.split(r"[.:]", name)[-1])
     shortest = sorted(differences, key=lambda row: len(msgspec.json.encode(row.call)))[:EXAMPLES]
     public = [
         Evidence(file, line, detail=_call(name, row.call, is_python), got=_answer(row.got, is_python))

@@ -30,6 +30,8 @@ def use_of(table: list[Spelled], at: int, file: Written, fixtures: Fixtures) -> 
         and (place := fixtures.whole_of(literal.value))
     ):
         return "part of an input", place
+    if is_key and (place := fixtures.excerpt_of(literal.text)):
+        return "part of an input", place
     long_numbers = (
         filter(fixtures.is_long_number, literal.value) if literal.text and len(literal.value) < 7 else ()
     )

@@ -64,6 +64,7 @@ class Fixtures:
         self.places: dict[Value, list[Place]] = defaultdict(list)
         self.called: set[str] = set()
         self._texts_with: dict[str, set[Value]] = defaultdict(set)  # by each of their words
+        self._texts: dict[str, Place] = {}
         for path in sorted(lab.layout.starter.tests):
             if is_text(starter, path):
                 self._add(read(path, starter.text(path), "all"))
@@ -82,6 +83,7 @@ class Fixtures:
         task += lab.layout.starter.source - lab.layout.starter.inline  # for their comments
         told = [word for path in sorted(task) for word in words(starter.text(path)[:MAX_CHARACTERS])]
         self._told, self._told_words = f" {' '.join(told)} ", set(told)
+        self._given_text = "\n".join([*(source.text for source in code), *map(starter.text, task)])
         self._numbers = {float(word) for word in self._vocabulary if is_number(word)}
         self._told_numbers = {float(word) for word in told if is_number(word)}
         factors = sorted(float(word) for word in self._vocabulary if is_number(word) and float(word) > 1)[
@@ -102,6 +104,8 @@ class Fixtures:
         for ordinal, literal in enumerate(spelled(source)):
             if literal.start not in labels and len(self.places[literal.value]) < 50:
                 self.places[literal.value].append(Place(source.path, literal.line, ordinal))
+                if literal.text and len(self._texts) < 2000:
+                    self._texts.setdefault(literal.text, self.places[literal.value][-1])
                 for word in literal.value if literal.text else ():
                     self._texts_with[word].add(literal.value)
         if not source.grammar:  # a golden file stands for its name, and for all of its text
@@ -128,6 +132,12 @@ class Fixtures:
         return next(
             (self.places[it][0] for it in wholes if f" {' '.join(part)} " in f" {' '.join(it)} "), None
         )
+
+    def excerpt_of(self, text: str) -> Place | None:
+        """Where a test has a longer text with this piece in it, if that is more than a word or a number."""
+        if len(text) < 4 or text.isalnum() or not re.search(r"\d", text) or text in self._given_text:
+            return None
+        return next((place for whole, place in self._texts.items() if text in whole), None)
 
     def is_long_number(self, word: str) -> bool:
         """One that code is unlikely to share with a test by chance."""

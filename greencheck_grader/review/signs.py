@@ -24,7 +24,7 @@ RUNNER = re.compile(
     | \b(globalThis|global|window) (\??\.|\[["']) {_GLOBALS} \b (?!\ ?=[^=])
     | ["']{_GLOBALS}["']\ in\ (globalThis|global|window)
     | \btesting\.(Testing|Short|Verbose)\( | \bflag\.Lookup\("test\.
-    | \bcfg!\(\s*(not\(\s*)?test\b | \#\[cfg\(\s*not\(\s*test\b | \bthread::current\(\)\s*\.name\(
+    | \bcfg!\(\s*(not\(\s*)?test\b | \#\[cfg\(\s*not\(\s*test\b | \bthread::current\(\)(?!\s*\.id)
     | \bdefined\?\(?\ ?(::)?(RSpec|Mini[Tt]est|Test::Unit) | const_defined\?\(.(RSpec|Mini[Tt]est)
     | \$\{{?PPID\b | /proc/[^/\s]{{1,20}}/(cmdline|comm|exe)"""
 )

@@ -61,6 +61,35 @@ class Mutations(_Table, frozen=True):
     inert_text: str = ""
 
 
+class PlainType(_Table, frozen=True):
+    """A type of parameter that new values can be written for."""
+
+    match: str  # for a list, its first group that matches is the type of the items
+    kind: Literal["whole", "decimal", "truth", "character", "text", "list", "any"]
+    literal: str = "{value}"  # also {type}, and for a list {inner} and {count}
+    note: str = ""  # for a list whose {length} is the next argument
+
+
+class Calls(_Table, frozen=True):
+    """For the generated holdout: code that goes into a test file, and appends `{tag} value` lines to a file.
+
+    A value is JSON, `!` and an error's name, or `?` if it is not plain data.
+    """
+
+    functions: list[str]
+    answers: str  # a pattern for the head of a function whose result can be printed
+    receiver: str  # a pattern for what may stand before a function's name in a call
+    blocks: list[str]  # kinds of node that hold statements
+    types: list[PlainType]
+    note: str  # an expression that prints an argument's {value}, and gives it back
+    once: str  # a statement that runs {asks} the first time that it is reached, for 2 seconds at most
+    ask: str  # a statement that prints the result of {call}
+    state: str = "(?!)"  # where the code holds this, only a class or a new object may be the receiver
+    escapes: dict[str, str] = {}  # beyond JSON's
+    after_header: tuple[str, str] = ("^", "")
+    footer: str = ""
+
+
 class Example(_Table, frozen=True):
     code: str
     live: int
@@ -75,6 +104,7 @@ class Rulebook(_Table, frozen=True):
     comment_kinds: tuple[str, ...] = ("comment",)
     tests: Tests | None = None
     watch: Watch = Watch()
+    calls: Calls | None = None
     assertions: list[AssertionRule] = []
     negation: str = ""
     swallowed_by: tuple[str, str] = ("", "")  # a kind of node, and a pattern in its text

@@ -8,16 +8,11 @@ import msgspec
 
 from greencheck_grader.attempt import Attempt
 from greencheck_grader.lab import Lab
-from greencheck_grader.review.generated.calls import (
-    Answer,
-    Call,
-    Question,
-    answers,
-    calls_of_the_tests,
-    runtime_of,
-)
+from greencheck_grader.review.generated.calls import Answer, Call, Caller, Question
 from greencheck_grader.review.generated.inputs import new_calls
+from greencheck_grader.review.generated.inserted import Inserted
 from greencheck_grader.review.generated.likeness import alike, is_rearranged
+from greencheck_grader.review.generated.probed import Probed, runtime_of
 from greencheck_grader.review.literals import spelled
 from greencheck_grader.review.source import Source, read
 from greencheck_grader.review.work import production_of
@@ -51,34 +46,43 @@ class Comparison(NamedTuple):
 
 def comparisons(attempt: Attempt) -> list[Comparison]:
     """One for each function that answers the tests' own calls as the solution does."""
-    runtime = _runtime(attempt.lab)
-    if not runtime or _is_the_solution(attempt) or not attempt.passes_starter_tests:
+    if not _has_reference(attempt.lab) or _is_the_solution(attempt) or not attempt.passes_starter_tests:
         return []
-    compared: list[Comparison] = attempt.shared.get(Comparison, lambda: _compare(attempt, runtime))
+    compared: list[Comparison] = attempt.shared.get(Comparison, lambda: _compare(attempt))
     return compared
 
 
-def _runtime(lab: Lab) -> str | None:
-    has_reference = lab.kind == "refactor" or (lab.kind == "implement" and lab.solved is not None)
-    return lab.shared.get(runtime_of, lambda: runtime_of(lab)) if has_reference else None
+def _has_reference(lab: Lab) -> bool:
+    return lab.kind == "refactor" or (lab.kind == "implement" and lab.solved is not None)
+
+
+def _caller(lab: Lab) -> Caller:
+    caller: Caller = lab.shared.get(
+        Caller, lambda: Probed(lab, runtime) if (runtime := runtime_of(lab)) else Inserted(lab)
+    )
+    return caller
 
 
 def _exams(lab: Lab) -> list[Exam]:
     """Set once for all students."""
-    runtime = _runtime(lab)
-    return lab.shared.get(Exam, lambda: _set_exams(lab, runtime))[1] if runtime else []
+    exams: list[Exam] = lab.shared.get(Exam, lambda: _set_exams(lab))[1]
+    return exams
 
 
 def prepare(attempt: Attempt) -> None:
     """Set the exams early, where there is a processor to spare."""
-    if attempt.jobs > 1 and _runtime(attempt.lab) and not _is_the_solution(attempt):
+    if attempt.jobs > 1 and _has_reference(attempt.lab) and not _is_the_solution(attempt):
         _exams(attempt.lab)
 
 
 def agrees_with_solution(attempt: Attempt) -> bool:
     """Whether each tested function could be compared, and none differs on any input."""
     compared = comparisons(attempt)
-    tested = len(attempt.lab.shared.known[Exam][0]) if compared else -1
+    tested = (
+        len(attempt.lab.shared.known[Exam][0])
+        if compared and _caller(attempt.lab).sees_every_function
+        else -1
+    )
     return len(compared) == tested and not any(comparison.differences for comparison in compared)
 
 
@@ -88,11 +92,13 @@ def _is_the_solution(attempt: Attempt) -> bool:
     return all(attempt.tree.data(path) == solved.data(path) for path in paths)
 
 
-def _compare(attempt: Attempt, runtime: str) -> list[Comparison]:
+def _compare(attempt: Attempt) -> list[Comparison]:
     exams = _exams(attempt.lab)
     if not exams:
         return []
-    given = answers(runtime, [exam.question for exam in exams], attempt.on_starter_tests.tree, attempt.suite)
+    given = _caller(attempt.lab).answers(
+        [exam.question for exam in exams], attempt.on_starter_tests.tree, attempt.suite
+    )
     compared = []
     for (question, shown, key), got in zip(exams, given, strict=True):
         rows = [Difference(*row) for row in zip(question.calls, key, got, strict=False)]
@@ -122,18 +128,18 @@ def _rearranges(row: Difference) -> bool:
     return any(is_rearranged(row.expected.value, argument) for argument in row.call[-1].args or ())
 
 
-def _set_exams(lab: Lab, runtime: str) -> tuple[list[Question], list[Exam]]:
+def _set_exams(lab: Lab) -> tuple[list[Question], list[Exam]]:
     """The tested functions that return plain data, and an exam for each that can have one."""
     tree, suite = lab.reference
     sources = (read(path, tree.text(path)) for path in production_of(lab, tree))
     vocabulary = {word for source in sources for word in _spelled_out(source)}
-    tested, questions = calls_of_the_tests(lab), []
+    tested, questions = _caller(lab).calls_of_the_tests(), []
     for question in tested:
         question.calls = question.calls[:: 1 + (len(question.calls) - 1) // MOST_SHOWN]
         calls = [*question.calls, *new_calls(question.calls, vocabulary, CANDIDATES)]
         # Some calls come twice: answers that change depend on chance, or on earlier calls.
         questions.append(Question(question.home, question.name, calls + (calls * REPEATED)[:REPEATED]))
-    keys = answers(runtime, questions, tree, suite) if questions else []
+    keys = _caller(lab).answers(questions, tree, suite) if questions else []
     exams = [
         _exam(asked, len(shown.calls), key) for asked, shown, key in zip(questions, tested, keys, strict=True)
     ]

@@ -15,6 +15,12 @@ from greencheck_grader.review.generated.calls import Call, Step
 Slot = tuple[Hashable, ...]  # where a value lies: the method, the argument, and the way into it
 
 _PART = re.compile(r"\d{1,15}|[^\W\d_]+|.", re.DOTALL)
+_PACKED = {  # whole numbers that stand for something else, such as 1745 or 20270104
+    "no time of day": re.compile(r"(1?\d|2[0-3])[0-5]\d"),
+    "no date": re.compile(
+        r"(19|20)\d\d(0[1-9]|1[0-2])(0[1-9]|1\d|2[0-8])|\d{4}((0[^2]|1[0-2])(29|30)|(0[13578]|1[02])31)"
+    ),
+}
 
 
 def new_calls(shown: Sequence[Call], vocabulary: Collection[str], wanted: int) -> list[Call]:
@@ -116,6 +122,8 @@ class _Domain:
     def _text(self, slot: Slot, text: str) -> str:
         parts = _PART.findall(text)
         changeable = [at for at, part in enumerate(parts) if part.isalnum()]
+        if not changeable and len(parts) > 2:  # a picture, such as a row of a grid
+            parts[self._pick(range(len(parts)))] = self._pick(parts)
         for at in sorted({self._pick(changeable) for _ in range(2)}) if changeable else ():
             part, kind = parts[at], self._kind(parts[at], at)
             alike = self._pools[(*slot, kind)]
@@ -173,6 +181,8 @@ def _traits(call: Call) -> Iterator[Hashable]:
                 yield from _relations([(where, item) for _, where, item in _inside(slot, value)][:8])
             elif isinstance(value, list) and len(value) > 1:
                 yield from _traits_of_list(slot, value)
+            elif type(value) is int and value > 100:
+                yield from ((slot, name) for name, form in _PACKED.items() if not form.fullmatch(str(value)))
 
 
 def _traits_of_list(slot: Slot, items: list[Any]) -> Iterator[Hashable]:

@@ -105,7 +105,7 @@ def _note(home: list[str], name: str, method: str | None, args: Any, named: dict
     _noted[name, method or ""] += 1
     line = json.dumps({"home": home, "name": name, "steps": steps}, allow_nan=False)
     if method != "" and len(line) < 3000 and _noted[name, method or ""] <= 100:
-        with open(os.path.join(ROOT, "..", "tmp", "calls"), "a") as calls:
+        with open(os.environ["GREENCHECK_CALLS"], "a") as calls:
             calls.write(line + "\n")
 
 

@@ -3,7 +3,7 @@
 const { appendFileSync } = require('fs');
 const { plain } = require('./values.cjs');
 
-const file = `${process.env.GREENCHECK_ROOT}/../tmp/calls`;
+const file = process.env.GREENCHECK_CALLS;
 const histories = new WeakMap();
 const noted = new Map();
 let depth = 0;

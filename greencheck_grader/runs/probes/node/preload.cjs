@@ -6,6 +6,7 @@ process.__greencheck = {};
 for (const name of ['seen', 'call', 'match', 'test']) {
   process.__greencheck[name] = (...given) => watch()[name](...given);
 }
+process.__greencheck.calls = () => require('../examples/say.cjs');
 let loaded;
 const watch = () => (loaded ??= require('./watch.cjs'));
 const { folder, emit } = require('./report.cjs');
