@@ -15,7 +15,7 @@ from greencheck_grader.syntax.outline import span
 from greencheck_grader.syntax.rulebook import Calls, PlainType
 
 _LENGTH = re.compile(r"(?i)n|.*(len|count|size|num).*|n_.*")
-_OUTPUT = re.compile(r"(?i).*(out|res|buf|de?st).*")
+_OUTPUT = re.compile(r"(?i)(\w*_)?(out(put)?|res(ult)?s?|buf(fer)?|de?st)(_\w*)?")
 _PYTHON_TYPES: dict[str, Any] = {"whole": int, "decimal": float, "truth": bool, "text": str}
 
 
@@ -95,11 +95,10 @@ def _parameters(declared: list[SgNode], rules: Calls) -> list[Parameter] | None:
     found = []
     while pending:
         name, kind = pending.pop(0)
-        if not (parameter := _plain(kind, rules)):
+        is_written_to = _OUTPUT.fullmatch(name) and re.fullmatch(r"(?!const).*(\*|\[\])", kind)
+        if is_written_to or not (parameter := _plain(kind, rules)):
             return None
-        if parameter.width == 2 and (
-            _OUTPUT.fullmatch(name) or not pending or not _LENGTH.fullmatch(pending.pop(0)[0])
-        ):
+        if parameter.width == 2 and not (pending and _LENGTH.fullmatch(pending.pop(0)[0])):
             return None
         found.append(parameter)
     return found

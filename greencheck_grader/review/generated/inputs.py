@@ -15,6 +15,7 @@ from greencheck_grader.review.generated.calls import Call, Step
 Slot = tuple[Hashable, ...]  # where a value lies: the method, the argument, and the way into it
 
 _PART = re.compile(r"\d{1,15}|[^\W\d_]+|.", re.DOTALL)
+_VOWELS = "aeiouyAEIOUY"
 _PACKED = {  # whole numbers that stand for something else, such as 1745 or 20270104
     "no time of day": re.compile(r"(1?\d|2[0-3])[0-5]\d"),
     "no date": re.compile(
@@ -135,7 +136,12 @@ class _Domain:
                     letter for word in alike for letter in word if letter.islower() == part[where].islower()
                 ]
                 letters += [letter if part[where].islower() else letter.upper() for letter in self._alphabet]
-                parts[at] = part[:where] + self._pick(letters) + part[where + 1 :]
+                # A word that loses its only vowel is one that tasks about spelling leave open.
+                vowels = [letter for letter in letters if letter in _VOWELS]
+                is_last_vowel = part[where] in _VOWELS and sum(map(_VOWELS.__contains__, part)) == 1
+                parts[at] = (
+                    part[:where] + self._pick(vowels if is_last_vowel else letters) + part[where + 1 :]
+                )
             else:
                 parts[at] = self._pick(alike)
         return "".join(parts)

@@ -24,7 +24,7 @@ from greencheck_grader.trees.tree import Tree, encode
 
 # Tests that share a helper would otherwise mix up their arguments.
 _ONE_AT_A_TIME = {"RUST_TEST_THREADS": "1", "GOFLAGS": "-parallel=1"}
-_DRAWS_INPUTS = re.compile(r"(?i)(?<![a-z])(s?rand(om)?|shuffle|faker|quick(check)?|proptest)(?![a-z])")
+_DRAWS_INPUTS = re.compile(r"(?i)\b(s?rand(om)?|shuffle|faker|quick(check)?|proptest)(\.\w|::|\(|!)")
 
 
 class Inserted:

@@ -66,7 +66,8 @@ template <class T> T greencheck_say(const char *tag, T value) {
     catch (...) { FILE *calls = greencheck_begin(tag); fputs("!exception", calls); greencheck_finish(calls); }
 #else
 #define greencheck_print(calls, value) \
-    _Generic((value), char *: greencheck_text, const char *: greencheck_text, default: greencheck_number)(calls, value)
+    _Generic((value), char *: greencheck_text, const char *: greencheck_text, void *: greencheck_text, \
+             default: greencheck_number)(calls, value)
 #define GREENCHECK_SAY(tag, ...) __extension__({ \
     __auto_type greencheck_it = (__VA_ARGS__); \
     FILE *greencheck_calls = greencheck_begin(tag); \
