@@ -5,9 +5,10 @@ import pytest
 from flag_lab import lab_of, places
 
 from greencheck_grader.review.differs_from_solution import differs_from_solution
-from greencheck_grader.review.generated.calls import Question, Step, answers
+from greencheck_grader.review.generated.calls import Question, Step
 from greencheck_grader.review.generated.inputs import new_calls
 from greencheck_grader.review.generated.likeness import alike
+from greencheck_grader.review.generated.probed import Probed
 from greencheck_grader.review.hardcoded_fixture import hardcoded_fixture
 from greencheck_grader.runs.suite import Suite
 
@@ -107,7 +108,7 @@ def test_modules_that_only_babel_would_load(attempt):
         "src/two/index.js": "export const TWO = 2;\n",
     }
     tried, question = attempt(files), Question(("src/twice.js",), "twice", [[Step("", [21])]])
-    assert answers("node", [question], tried.tree, tried.suite)[0][0].value == 42
+    assert Probed(tried.lab, "node").answers([question], tried.tree, tried.suite)[0][0].value == 42
 
 
 def arguments_from(*shown, vocabulary=()):

@@ -28,6 +28,8 @@ _DRAWS_INPUTS = re.compile(r"(?i)\b(s?rand(om)?|shuffle|faker|quick(check)?|prop
 
 
 class Inserted:
+    sees_every_function = False  # only those whose parameters are plain
+
     def __init__(self, lab: Lab) -> None:
         self._lab, (tree, _) = lab, lab.reference
         defined = [
@@ -46,8 +48,6 @@ class Inserted:
             if (rules := _rules(path)) and not _DRAWS_INPUTS.search(text):
                 sites = call_sites(path, text, known, rules)
                 self._sites += [site for site in sites if any(a <= site.statement < b for a, b in spans)]
-
-    sees_every_function = False
 
     def calls_of_the_tests(self) -> list[Question]:
         if not self._sites:

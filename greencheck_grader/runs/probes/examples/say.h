@@ -79,7 +79,8 @@ template <class T> T greencheck_say(const char *tag, T value) {
 #define GREENCHECK_ASK(tag, end, ...) if (clock() < end) GREENCHECK_SAY(tag, __VA_ARGS__)
 #endif
 
-#define GREENCHECK_ITEMS(tag, type, length, ...) __extension__({ \
+/* The array is written twice, since a compound literal would end with the block. */
+#define GREENCHECK_ITEMS(tag, type, length, ...) (__extension__({ \
     const type *greencheck_items = (__VA_ARGS__); \
     FILE *greencheck_calls = greencheck_begin(tag); \
     long greencheck_at; \
@@ -89,6 +90,5 @@ template <class T> T greencheck_say(const char *tag, T value) {
         fputc(',', greencheck_calls); \
     } \
     fputc(']', greencheck_calls); \
-    greencheck_finish(greencheck_calls); \
-    (type *)greencheck_items; })
+    greencheck_finish(greencheck_calls); }), __VA_ARGS__)
 #endif
