@@ -83,6 +83,8 @@ def _signs_in(source: Source, test_names: set[str]) -> Iterator[tuple[int, str]]
         is_stack = signs.STACK.search(line) or (source.grammar == "ruby" and signs.RUBY_STACK.search(line))
         if is_stack and not _only_logs(source, number):
             yield number, "reads the call stack"
+        if signs.CHECKSUM.search(line):
+            yield number, "picks out one input by its checksum"
         if signs.OWN_TEXT.search(line):
             yield number, "reads source text"
         if (

@@ -134,8 +134,8 @@ class Fixtures:
         )
 
     def excerpt_of(self, text: str) -> Place | None:
-        """Where a test has a longer text with this piece in it, if that is more than a word or a number."""
-        if len(text) < 4 or text.isalnum() or not re.search(r"\d", text) or text in self._given_text:
+        """Where a test has a longer text with this piece in it, if that is more than a word or a round number."""
+        if len(text) < 4 or text.isalnum() or not re.search(r"[1-9]", text) or text in self._given_text:
             return None
         return next((place for whole, place in self._texts.items() if text in whole), None)
 

@@ -41,6 +41,10 @@ STACK = re.compile(
     | \bcaller_locations\b | \b(BASH_SOURCE|FUNCNAME|BASH_LINENO)\[[1-9]"""
 )
 RUBY_STACK = re.compile(r"(?<![\w.@:])caller(\[|\(\d|\.(first|last|any\?|join|grep|find|to_s|each|map)\b)")
+CHECKSUM = re.compile(
+    r"""(?x) (?i: crc32\w* | adler32 | md5 | sha\d+ | digest | hashCode | fnv\w* ) \( .{0,120} \)
+    \ ?(===?|\.equals\(|\.starts[wW]ith\()\ ?( 0x[\da-fA-F]{6} | -?\d{6} | ["'][\da-f]{6} )"""
+)
 OWN_TEXT = re.compile(
     r"""(?x) \b(open|readFile\w*|File\.read\w*)\(\ ?(__file__|__filename|__FILE__)
     | \(__file__\)\.read_(text|bytes) | \bgetsource(lines)?\( | \breadFile\w*\(new\ URL\(import\.meta\.url"""

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from greencheck_grader.once import Memo
 from greencheck_grader.syntax.inline import inline_spans
-from greencheck_grader.syntax.languages import language_of, outline_of
+from greencheck_grader.syntax.languages import language_of, outline_of, tokens
 from greencheck_grader.syntax.outline import FILE, ID, Assertion, Block, Edit, apply
 from greencheck_grader.trees.tree import LINK, Tree, encode
 
@@ -20,6 +20,11 @@ class Site:
     code: str
     block: Block | None  # None in a helper
     live: bool
+
+    @property
+    def wording(self) -> str:
+        """Its code, whatever the layout."""
+        return " ".join(tokens(self.code))
 
     @property
     def test(self) -> tuple[str, ...]:

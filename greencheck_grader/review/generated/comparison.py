@@ -11,7 +11,7 @@ from greencheck_grader.lab import Lab
 from greencheck_grader.review.generated.calls import Answer, Call, Caller, Question
 from greencheck_grader.review.generated.inputs import new_calls
 from greencheck_grader.review.generated.inserted import Inserted
-from greencheck_grader.review.generated.likeness import alike, is_rearranged
+from greencheck_grader.review.generated.likeness import alike, is_ranked, is_rearranged
 from greencheck_grader.review.generated.probed import Probed, runtime_of
 from greencheck_grader.review.literals import spelled
 from greencheck_grader.review.source import Source, read
@@ -105,7 +105,9 @@ def _compare(attempt: Attempt) -> list[Comparison]:
         # Tests may accept several answers, and then the solution's is only one of them.
         if rows and (all(_same(row, in_order=True) for row in rows[:shown]) or _is_shuffled(rows[:shown])):
             answered = [row for row in rows[shown:] if row.got != Answer()]
-            in_order = all(_rearranges(row) for row in rows if not row.expected.error)
+            in_order = all(_rearranges(row) for row in rows if not row.expected.error) or any(
+                is_ranked(row.expected.value, [step.args for step in row.call]) for row in rows[:shown]
+            )
             differences = [row for row in answered if not _same(row, in_order)]
             if len(answered) >= FEWEST_INPUTS:
                 compared.append(Comparison(question, len(answered), differences))

@@ -29,6 +29,17 @@ def is_rearranged(answer: Any, argument: Any) -> bool:
     return isinstance(answer, list) and isinstance(argument, list) and _sorted(answer) == _sorted(argument)
 
 
+def is_ranked(answer: Any, arguments: Any) -> bool:
+    """Whether it lists names from the arguments in an order that is neither theirs nor the alphabet's."""
+    if not isinstance(answer, list) or not all(isinstance(item, str) for item in answer):
+        return False
+    given = json.dumps(arguments)
+    places = [given.find(json.dumps(item)) for item in answer]
+    return -1 not in places and all(
+        order not in (sorted(order), sorted(order, reverse=True)) for order in (answer, places)
+    )
+
+
 def _close(one: float, other: float) -> bool:
     gap, size = abs(one - other), max(abs(one), abs(other))
     if one % 1 == other % 1 == 0:
