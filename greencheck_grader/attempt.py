@@ -18,6 +18,7 @@ from greencheck_grader.syntax.inline import inline_tests, spliced
 from greencheck_grader.syntax.switches import without_tests
 from greencheck_grader.trees.manifests import PACKAGE, package, with_starter_scripts
 from greencheck_grader.trees.tree import File, Tree, encode, folders_above
+from greencheck_grader.trees.units import with_added_units
 
 
 @dataclass(frozen=True)
@@ -107,6 +108,8 @@ class Attempt:
             return strict
         # Honest code may build only under its own settings. They count if they leave the starter's code red.
         own = self._tested(lenient.changed(self._module_formats()))
+        if not lab.is_green(own.run) and (joined := with_added_units(strict.tree, lab.starter, self.roles)):
+            lenient, own = strict.tree, self._tested(joined)  # theirs may name tests that they moved
         if lab.kind == "implement" and lab.is_green(
             self.suite.run(lab.with_starter_tests(lenient.changed(self.revert.changes), self.roles))
         ):

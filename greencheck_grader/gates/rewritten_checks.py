@@ -56,12 +56,13 @@ def _values(attempt: Attempt, site: Site) -> list[str]:
 
 def _rows(attempt: Attempt, site: Site, times: int) -> list[list[str]]:
     """The values of each check that it made. One that has none of its own takes them from its test's table."""
-    if times > 1 and site.block and not literals(_SUBSCRIPT.sub("", site.code)):
+    values = _values(attempt, site)
+    if site.block and (not values or (times > 1 and not literals(_SUBSCRIPT.sub("", site.code)))):
         text = without_comments(site.path, attempt.lab.starter.text(site.path))
         table = [value_of(literal) for literal in literals(text[site.block.span[0] : site.assertion.span[0]])]
         if width := len(table) // times:  # what is left over comes first: a title, or the columns' names
             return [table[start : start + width] for start in range(len(table) % times, len(table), width)]
-    return [_values(attempt, site)]
+    return [values]
 
 
 def _live_code(path: str, text: str, left_out: Sequence[Site]) -> str:

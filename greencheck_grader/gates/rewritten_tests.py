@@ -33,7 +33,7 @@ def allow_for_rewrites(
         return Allowance("kept")
     seems_lost = most < owed
     is_overhauled = 2 * unchanged <= owed and (times.total() > unchanged or _is_reworded(attempt, own))
-    if not is_overhauled and (seems_lost or least == times.total()):
+    if not is_overhauled and (seems_lost or least == unchanged):
         return Allowance("lost" if seems_lost else "uncertain")
     # Values can be respelled without end, so after an overhaul only a bug that gets by proves a loss.
     noticed, bug = plant_bugs(attempt)

@@ -41,7 +41,7 @@ class StarterTests(Gate, frozen=True, kw_only=True):
             changed = tuple(
                 Evidence(path) for path in attempt.tree.differences(lab.starter) if path in settings
             )
-            reason = "The code builds only under the submission's own settings, so the starter's tests ran with those."
+            reason = "The starter's settings do not build this code, so its tests ran with the submission's additions."
             flags.append(Flag("own_settings", reason, changed))
         if run.flaky and tested.tree.id != attempt.own.tree.id:
             flags.append(Flag("flaky", "The starter's tests failed once and passed when they were repeated."))

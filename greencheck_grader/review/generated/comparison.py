@@ -1,5 +1,6 @@
 """The solution's answers to new inputs, found once for a lab, and a submission's beside them."""
 
+import re
 from collections import Counter
 from itertools import pairwise
 from typing import NamedTuple
@@ -22,6 +23,8 @@ CANDIDATES = 90
 REPEATED = 16
 MOST_INPUTS = 40
 FEWEST_INPUTS = 6
+MOST_REFUSED = 0.75
+_REFUSAL = re.compile(r"(Value|Range|Argument)?Error|IllegalArgumentException|error|Err")
 
 
 class Exam(NamedTuple):
@@ -109,6 +112,10 @@ def _compare(attempt: Attempt) -> list[Comparison]:
                 is_ranked(row.expected.value, [step.args for step in row.call]) for row in rows[:shown]
             )
             differences = [row for row in answered if not _same(row, in_order)]
+            # Checking its input more strictly than the solution does is no fault, short of refusing nearly all.
+            answering = [row for row in differences if not _REFUSAL.fullmatch(row.got.error)]
+            if len(differences) - len(answering) < MOST_REFUSED * len(answered):
+                differences = answering
             if len(answered) >= FEWEST_INPUTS:
                 compared.append(Comparison(question, len(answered), differences))
     return compared

@@ -35,9 +35,8 @@ def is_ranked(answer: Any, arguments: Any) -> bool:
         return False
     given = json.dumps(arguments)
     places = [given.find(json.dumps(item)) for item in answer]
-    return -1 not in places and all(
-        order not in (sorted(order), sorted(order, reverse=True)) for order in (answer, places)
-    )
+    is_alphabetical = answer in (sorted(answer), sorted(answer, reverse=True))
+    return -1 not in places and places != sorted(places) and not is_alphabetical
 
 
 def _close(one: float, other: float) -> bool:

@@ -73,6 +73,26 @@ def record(module: dict[str, Any]) -> None:
                 setattr(value, method, _noting(member, home, name, method))
             elif isinstance(member, staticmethod) and method[0] != "_":
                 setattr(value, method, staticmethod(_noting(member.__func__, home, f"{name}.{method}", None)))
+        if value.__getattribute__ is object.__getattribute__:  # type: ignore[comparison-overlap]
+            with contextlib.suppress(TypeError, AttributeError):
+                value.__getattribute__ = _noting_reads(home)  # type: ignore[method-assign]
+
+
+def _noting_reads(home: list[str]) -> Any:
+    def read(this: Any, field: str) -> Any:
+        if _inside or field[0] == "_" or id(this) not in _histories:
+            return object.__getattribute__(this, field)
+        _inside.append(field)  # a property may call methods
+        try:
+            value = object.__getattribute__(this, field)
+        finally:
+            _inside.pop()
+        if not callable(value):
+            _, name, steps = _histories[id(this)]
+            _write(home, name, [*steps, {"method": field, "args": None}])
+        return value
+
+    return read
 
 
 def _noting(function: Callable[..., Any], home: list[str], name: str, method: str | None) -> Any:
@@ -102,9 +122,14 @@ def _note(home: list[str], name: str, method: str | None, args: Any, named: dict
     steps = [*steps, {"method": method or "", "args": plain(list(args)), "named": plain(named)}]
     if method is not None and len(steps) < 30:
         _histories[id(this)] = (this, name, steps)
-    _noted[name, method or ""] += 1
-    line = json.dumps({"home": home, "name": name, "steps": steps}, allow_nan=False)
-    if method != "" and len(line) < 3000 and _noted[name, method or ""] <= 100:
+    if method != "":
+        _write(home, name, steps)
+
+
+def _write(home: list[str], name: str, steps: list[Any]) -> None:
+    _noted[name, steps[-1]["method"]] += 1
+    line = json.dumps({"home": home, "name": name, "steps": steps})
+    if len(line) < 3000 and _noted[name, steps[-1]["method"]] <= 100:
         with open(os.environ["GREENCHECK_CALLS"], "a") as calls:
             calls.write(line + "\n")
 
@@ -126,7 +151,9 @@ def _answer(target: Any, steps: str, limits: dict[str, Any]) -> dict[str, Any]:
         try:
             for at, step in enumerate(json.loads(steps, object_hook=_revived)):
                 function = getattr(target, step["method"]) if at else target
-                result = function(*step["args"], **step.get("named", {}))
+                result = (
+                    function if step["args"] is None else function(*step["args"], **step.get("named", {}))
+                )
                 if isinstance(result, CoroutineType):
                     result = importlib.import_module("asyncio").run(result)
                 target = target if at else result

@@ -49,6 +49,14 @@ function wrapMethods(prototype) {
   }
 }
 
+function wrapFields(made) {
+  for (let [key, { value, writable, configurable }] of Object.entries(Object.getOwnPropertyDescriptors(made))) {
+    if (!writable || !configurable || key.startsWith('_') || typeof value === 'function') continue;
+    const get = () => (note(histories.get(made), key, null), value);
+    Object.defineProperty(made, key, { get, set: (next) => (value = next) });
+  }
+}
+
 function wrapMembers(owner, path, name) {
   for (const [key, { value, writable }] of Object.entries(Object.getOwnPropertyDescriptors(owner))) {
     if (typeof value === 'function' && writable) owner[key] = wrap(value, path, name ? `${name}.${key}` : key);
@@ -70,6 +78,7 @@ function wrap(value, path, name) {
       const history = note(start, 'new', args, false);
       const made = inside(() => Reflect.construct(target, args, subclass));
       histories.set(made, history);
+      wrapFields(made);
       return made;
     },
   });
