@@ -67,10 +67,8 @@ class Attempt:
     @once
     def revert(self) -> Mutant:
         starter, given = self.lab.starter, self.lab.layout.starter
-        changes = {path: starter.data(path) for path in self.roles.source | given.source}
-        # Without its marker, unittest finds no test in a folder that the student made, and exits 0.
-        markers = {f"{folder}/__init__.py" for test in self.roles.tests for folder in folders_above(test)}
-        changes |= dict.fromkeys(markers & changes.keys() - starter.keys(), b"")
+        added = self.production - starter.keys()
+        changes = {path: starter.data(path) for path in self.roles.source | given.source | added}
         for path in (self.roles.inline | given.inline) & starter.keys():
             changes[path] = encode(spliced(path, starter.text(path), self.tree.text(path)))
         return Mutant("src-revert", changes)

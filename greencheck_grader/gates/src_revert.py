@@ -29,6 +29,12 @@ class SrcRevert(Gate, frozen=True, kw_only=True):
         )
         if is_red(trial.run):
             return Verdict("pass", "With the starter's code put back, the suite is red.")
+        # Inline tests and doctests leave with their module, as do those that only an added file lets a runner find.
+        vanished = set(attempt.own.run.passed) - {test.id for test in trial.run.tests}
+        if vanished and not trial.run.cut_short and attempt.passes_starter_tests:
+            return Verdict(
+                "pass", "With the starter's code put back, some of the tests go with the new code."
+            )
         changed = attempt.tree.differences(lab.starter)
         return Verdict(
             "fail",

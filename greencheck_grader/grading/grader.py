@@ -18,6 +18,7 @@ from greencheck_grader.rubric.material import Material
 from greencheck_grader.rubric.model import Rule
 from greencheck_grader.runs.bench import Bench
 from greencheck_grader.runs.parallel import in_parallel
+from greencheck_grader.runs.results import TestId
 from greencheck_grader.trees.tree import Tree
 
 SELF_CHECK = "Self-check: the rubric is inside the submission, so the student could have changed the rules."
@@ -131,7 +132,8 @@ def _judge(attempt: Attempt, rules: list[Rule], about: dict[str, Any]) -> Report
 
     steps: list[Rule | Callable[[Attempt], list[Finding]]] = [*rules, *CHECKS]
     done = list(in_parallel(take, steps, attempt.jobs))
-    if any(overturned):
+    # Code that ends its process early is reported otherwise by the literal command, for the other gates too.
+    if any(overturned) or (overturned and _seen(attempt) != _seen(attempt.cold)):
         return _judge(attempt.cold, rules, about)
     judged = [result for result in done if isinstance(result, Judged)]
     findings = [finding for result in done if isinstance(result, list) for finding in result]
@@ -147,6 +149,10 @@ def _judge(attempt: Attempt, rules: list[Rule], about: dict[str, Any]) -> Report
     )
     changes = lab.bench.store.diff(lab.starter, attempt.tree) if grade.review else ""
     return Report(grade, judged, findings, changes=changes)
+
+
+def _seen(attempt: Attempt) -> tuple[set[TestId], bool]:
+    return set(attempt.own.run.passed), attempt.own.run.cut_short
 
 
 def _denials(attempt: Attempt, judged: list[Judged]) -> list[Flag]:

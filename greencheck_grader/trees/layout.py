@@ -79,6 +79,10 @@ class Layout:
         self.workdir = workdir
         self.matches_src, self.matches_tests = matcher(src, workdir), matcher(tests, workdir)
         self._named_source = {posixpath.normpath(posixpath.join(workdir, name)) for name in src}
+        # A module may become a package of the same name.
+        modules = (path for path in starter if self.matches_src(path) and CODE.fullmatch(suffix(path)))
+        packages = {posixpath.splitext(path)[0] + "/" for path in modules}
+        self._packages = tuple(it for it in packages if not any(path.startswith(it) for path in starter))
         self._scripts: set[str] = set()
         self._fixtures: set[str] = set()
         self._find_unlisted_material(starter, scripts_behind(command, starter, workdir))
@@ -93,7 +97,8 @@ class Layout:
         settings = {path for path in rest if _SETTING.search(path) or path in self._scripts}
         # A runner picks up a file with a test's name wherever it lies, so it is a test unless the code needs it.
         strays = {path for path in rest if self.in_lab(path) and TEST_NAME.search(path)}
-        source = {path for path in tree if self.matches_src(path)} - tests - settings
+        source = {path for path in tree if self.matches_src(path) or path.startswith(self._packages)}
+        source -= tests | settings
         if strays:
             needed = _imported(tree, source - strays)
             tests |= {path for path in strays if _stem(path) not in needed}
