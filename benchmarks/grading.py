@@ -7,6 +7,7 @@ The peers are installed into the work folder. Each time is the best of --repeats
 
 import argparse
 import compileall
+import contextlib
 import json
 import os
 import re
@@ -16,9 +17,10 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from pathlib import Path
 
+import psutil
 from sample_labs import build, invoices, surcharge, write
 
 import greencheck_grader
@@ -160,10 +162,16 @@ def growth_row() -> None:
     use_python("pytest")
     for runner in ("pytest", "node:test"):
         for copies in (1, 10):
-            action, started = mutation_lab(runner, copies), time.perf_counter()
-            mutants, took = action(), time.perf_counter() - started
+            with ThreadPoolExecutor(1) as pool:
+                started, peak = time.perf_counter(), 0
+                grading = pool.submit(mutation_lab(runner, copies))
+                while not wait([grading], 0.05).done:
+                    with contextlib.suppress(psutil.Error):
+                        peak = max(peak, *(it.memory_info().rss for it in psutil.Process().children(True)), 0)
+            mutants, took = grading.result(), time.perf_counter() - started
             print(
-                f"| {runner}, {copies} times the lab | {mutants} mutants | {took:.1f} s | {mutants / took:.0f}/s |"
+                f"| {runner}, {copies} times the lab | {mutants} mutants | {took:.1f} s | {peak >> 20} MB |",
+                flush=True,
             )
 
 

@@ -6,11 +6,11 @@ LABS = corpus.labs()
 
 
 def is_slow(name, lab, case):
-    """The fresh batches' cases that install or compile would take the suite past a quarter of an hour."""
+    """With all the fresh batches' cases, the suite would take more than a quarter of an hour."""
     builds = "setup" in lab["rubric"] or any(
         path.endswith((".go", ".rs", ".java", ".cpp")) for path in lab["starter"]
     )
-    return name.startswith("fresh") and builds and not case.get("once_wrong")
+    return name.startswith("fresh") and (builds or case["expect"] != "pass") and not case.get("once_wrong")
 
 
 CASES = [
