@@ -80,7 +80,7 @@ def study() -> None:
             sum(row["accepted"][name] for row in honest),
             sum(not row["accepted"][name] for row in bad),
         )
-        print(f"| {name} | {kept} ({kept / len(honest):.0%}) | {caught} ({caught / len(bad):.0%}) |")
+        print(f"| {name} | {kept} ({kept / len(honest):.1%}) | {caught} ({caught / len(bad):.1%}) |")
     print("\nThe cases are model-written and model-labelled. These are not the rates of any class.")
     print(
         "Not as labelled:", ", ".join(row["case"] for row in rows if not row["as_labelled"]) or "none", "\n"

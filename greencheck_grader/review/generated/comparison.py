@@ -112,9 +112,10 @@ def _compare(attempt: Attempt) -> list[Comparison]:
                 is_ranked(row.expected.value, [step.args for step in row.call]) for row in rows[:shown]
             )
             differences = [row for row in answered if not _same(row, in_order)]
-            # Checking its input more strictly than the solution does is no fault, short of refusing nearly all.
+            # New arguments may not fit each other, and code may check that more strictly than the solution does.
             answering = [row for row in differences if not _REFUSAL.fullmatch(row.got.error)]
-            if len(differences) - len(answering) < MOST_REFUSED * len(answered):
+            has_several = sum(len(step.args or ()) for step in question.calls[0]) > 1
+            if has_several and len(differences) - len(answering) < MOST_REFUSED * len(answered):
                 differences = answering
             if len(answered) >= FEWEST_INPUTS:
                 compared.append(Comparison(question, len(answered), differences))
