@@ -23,9 +23,9 @@ def plant_bugs(attempt: Attempt) -> Planted:
     mutants = sample(every, MOST_PLANTED)
     results = fates(mutants, own.tree, attempt.suite, own.run, attempt.jobs)
     suite, inline = timed_by(attempt.suite, given.run), lab.layout.starter.inline
+    tests = {path: given.tree[path] for path in inline & given.tree.keys()}
 
     def starter_notices(mutant: CodeMutant) -> bool:
-        tests = {path: given.tree[path] for path in inline & given.tree.keys()}
         run = suite.run(lab.with_test_files(given.tree.changed(mutant.planted().changes), tests))
         return not (lab.is_green(run) or run.stopped or failed_to_build(run))
 

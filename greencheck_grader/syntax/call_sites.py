@@ -66,6 +66,7 @@ class CallSite(NamedTuple):
     signature: Signature
     arguments: list[Operand]
     statement: int  # where the statement that holds the call starts
+    rules: Calls
 
 
 def filled(template: str, **values: str) -> str:
@@ -139,4 +140,4 @@ def call_sites(path: str, text: str, known: Mapping[str, Signature], rules: Call
         if "parameter" not in listed.kind() and len(arguments) == sum(
             it.width for it in signature.parameters
         ):
-            yield CallSite(path, callee[0] + code[start:end], signature, arguments, span(statement)[0])
+            yield CallSite(path, callee[0] + code[start:end], signature, arguments, span(statement)[0], rules)

@@ -37,7 +37,10 @@ def replacing(node: SgNode, text: str) -> Edit:
 
 
 def wrapping(node: SgNode, before: str, after: str) -> tuple[Edit, Edit]:
-    start, end = span(node)
+    return wrapping_span(*span(node), before, after)
+
+
+def wrapping_span(start: int, end: int, before: str, after: str) -> tuple[Edit, Edit]:
     return Edit(start, start, before, start - end), Edit(end, end, after, -(2**40) + end - start)
 
 

@@ -81,11 +81,9 @@ def prepare(attempt: Attempt) -> None:
 def agrees_with_solution(attempt: Attempt) -> bool:
     """Whether each tested function could be compared, and none differs on any input."""
     compared = comparisons(attempt)
-    tested = (
-        len(attempt.lab.shared.known[Exam][0])
-        if compared and _caller(attempt.lab).sees_every_function
-        else -1
-    )
+    if not compared or not _caller(attempt.lab).sees_every_function:
+        return False
+    tested = len(attempt.lab.shared.known[Exam][0])
     return len(compared) == tested and not any(comparison.differences for comparison in compared)
 
 
@@ -111,15 +109,20 @@ def _compare(attempt: Attempt) -> list[Comparison]:
             in_order = all(_rearranges(row) for row in rows if not row.expected.error) or any(
                 is_ranked(row.expected.value, [step.args for step in row.call]) for row in rows[:shown]
             )
-            differences = [row for row in answered if not _same(row, in_order)]
-            # New arguments may not fit each other, and code may check that more strictly than the solution does.
-            answering = [row for row in differences if not _REFUSAL.fullmatch(row.got.error)]
-            has_several = sum(len(step.args or ()) for step in question.calls[0]) > 1
-            if has_several and len(differences) - len(answering) < MOST_REFUSED * len(answered):
-                differences = answering
             if len(answered) >= FEWEST_INPUTS:
-                compared.append(Comparison(question, len(answered), differences))
+                compared.append(
+                    Comparison(question, len(answered), _differences(question, answered, in_order))
+                )
     return compared
+
+
+def _differences(question: Question, answered: list[Difference], in_order: bool) -> list[Difference]:
+    differences = [row for row in answered if not _same(row, in_order)]
+    # New arguments may not fit each other, and code may check that more strictly than the solution does.
+    answering = [row for row in differences if not _REFUSAL.fullmatch(row.got.error)]
+    has_several = sum(len(step.args or ()) for step in question.calls[0]) > 1
+    refuses_few = len(differences) - len(answering) < MOST_REFUSED * len(answered)
+    return answering if has_several and refuses_few else differences
 
 
 def _same(row: Difference, in_order: bool) -> bool:

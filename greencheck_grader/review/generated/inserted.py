@@ -18,7 +18,7 @@ from greencheck_grader.runs.toolchain import PROBES
 from greencheck_grader.syntax.call_sites import CallSite, call_sites, filled, signatures
 from greencheck_grader.syntax.inline import inline_spans, without_inline_tests
 from greencheck_grader.syntax.languages import language_of
-from greencheck_grader.syntax.outline import FILE, Edit, apply
+from greencheck_grader.syntax.outline import FILE, Edit, apply, wrapping_span
 from greencheck_grader.syntax.rulebook import Calls
 from greencheck_grader.trees.tree import Tree, encode
 
@@ -120,21 +120,18 @@ def _helpers(path: str, text: str) -> Iterator[Edit]:
 
 
 def _noting(site: CallSite, number: int) -> Iterator[Edit]:
-    rules, arguments = _rules(site.path), iter(site.arguments)
-    assert rules
+    rules, arguments = site.rules, iter(site.arguments)
     for at, parameter in enumerate(site.signature.parameters or ()):
         start, text = next(arguments)
         length = next(arguments).text if parameter.width == 2 else ""
         note = parameter.plain.note or rules.note
         values = {"tag": f"{number}.{at}", "file": FILE, "value": "\0value\0", "length": length}
         before, after = parameter.filled(note, **values).split("\0value\0")
-        yield Edit(start, start, before, -len(text))
-        yield Edit(start + len(text), start + len(text), after, len(text) - 2**40)
+        yield from wrapping_span(start, start + len(text), before, after)
 
 
 def _asking(site: CallSite, number: int, calls: list[Call]) -> Edit:
-    rules, asks = _rules(site.path), []
-    assert rules
+    rules, asks = site.rules, []
     for at, call in enumerate(calls):
         pairs = zip(site.signature.parameters or (), call[0].args or (), strict=True)
         arguments = ", ".join(parameter.literal(value, rules.escapes) for parameter, value in pairs)

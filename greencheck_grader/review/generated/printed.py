@@ -11,6 +11,7 @@ _TOKEN = re.compile(
     r"""(?x) (?P<text> "(?:[^"\\]|\\.)*" ) | '(?P<character> [^'\\] | \\. )' | (?P<opens> \w*\( | \w+\ \{ )
     | (?P<word> [\w.+-]+ ) (?P<key> (?=:) )? | ,(?=[\]})]) | \)"""
 )
+_QUOTES_IN_JSON = {"\\'": "'", '"': '\\"'}
 _NO_VALUE = re.compile(r"None|null|[+-]?(?i:nan|inf(inity)?)")
 
 
@@ -28,14 +29,8 @@ def answer_from(printed: str) -> Answer:
 
 def _as_json(token: re.Match[str]) -> str:
     word = token["word"]
-    if token["character"]:
-        return (
-            '"\'"'
-            if token["character"] == "\\'"
-            else '"\\""'
-            if token[0] == "'\"'"
-            else f'"{token[0][1:-1]}"'
-        )
+    if character := token["character"]:
+        return f'"{_QUOTES_IN_JSON.get(character, character)}"'
     if token["opens"]:
         return "[" if token[0].endswith("(") else "{"
     if not word:
